@@ -1,0 +1,1 @@
+"""The modules emitted for the shipped families; `symgeo generate` writes them."""

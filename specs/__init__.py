@@ -1,0 +1,1 @@
+"""The declarations of the shipped families, one to a file."""

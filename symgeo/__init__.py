@@ -1,0 +1,1 @@
+"""A compiler for information geometry."""

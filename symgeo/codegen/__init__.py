@@ -1,0 +1,1 @@
+"""Formulas to the text of a module."""

@@ -1,0 +1,1 @@
+"""Formulas as graphs: their nodes, derivatives, error bounds and exact values."""

@@ -1,0 +1,1 @@
+"""The numeric interface of a family."""

@@ -1,0 +1,1 @@
+"""Graphs to SIMD machine code, through Numba."""

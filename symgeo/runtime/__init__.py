@@ -1,0 +1,1 @@
+"""Running formulas on batches: shapes, threads and the tiers of accuracy."""

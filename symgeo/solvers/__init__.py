@@ -1,0 +1,1 @@
+"""Iterative solvers, written once and compiled once for all families."""

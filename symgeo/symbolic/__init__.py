@@ -1,0 +1,1 @@
+"""From a SymPy declaration to the formulas of its geometry."""
