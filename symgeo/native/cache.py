@@ -51,7 +51,8 @@ def _source_digest(*packages: str) -> str:
 def folder() -> Path:
     """This release's folder in the cache; a temporary one if the cache cannot be written."""
     root = os.environ.get("SYMGEO_CACHE") or platformdirs.user_cache_dir("symgeo")
-    path = Path(root, digest(_source_digest("graph", "native"), sys.version, numba.__version__))
+    source = _source_digest("graph", "native", "runtime")
+    path = Path(root, digest(source, sys.version, numba.__version__))
     try:
         path.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path).close()

@@ -1,0 +1,92 @@
+"""Matrix operations on buffers. Inner loops run along rows, so they serve both layouts."""
+
+from operator import attrgetter
+from typing import Any
+
+from symgeo.graph.node import Node
+from symgeo.native.control import loop, when
+from symgeo.native.lanes import Int
+from symgeo.native.memory import Across, Buffer
+from symgeo.native.twofold import Twofold
+
+
+class Matrices:
+    """Writes the operation of `node` into `out`; each method is named after one."""
+
+    def __init__(self, layout: Across, node: Node, out: Buffer) -> None:
+        self.layout, self.node, self.out = layout, node, out
+        self.d = layout.size(node.shape[-1])
+        self._convert: Any = Twofold.of if len(out.planes) == 2 else attrgetter("hi")
+
+    def _entry(self, buffer: Buffer, index: Int) -> Any:
+        return self._convert(self.layout.entry(buffer, index))
+
+    def _load(self, buffer: Buffer, index: Int, live: Any) -> Any:
+        return self._convert(self.layout.load(buffer, index, live))
+
+    def _add_row(
+        self, into: Buffer, row: Int, factor: Any, source: Buffer, other: Int, start: Int | int = 0
+    ) -> None:
+        layout = self.layout
+        for j, live in layout.span(start, self.d):
+            old = layout.load(into, row * self.d + j, live)
+            new = old.plus_product(factor, self._load(source, other * self.d + j, live))
+            layout.store(into, row * self.d + j, new, live)
+
+    def _set_row(self, row: Int, factor: Any, source: Buffer, other: Int | int) -> None:
+        for j, live in self.layout.span(0, self.d):
+            value = factor * self._load(source, other * self.d + j, live)
+            self.layout.store(self.out, row * self.d + j, value, live)
+
+    def _copy(self, source: Buffer, into: Buffer) -> None:
+        for index, live in self.layout.span(0, self.d * self.d):
+            self.layout.store(into, index, self.layout.load(source, index, live), live)
+
+    def matmul(self, a: Buffer, b: Buffer) -> None:
+        for i in loop(0, self.layout.count(self.node.shape[:-1])):
+            self._set_row(i, self._entry(a, i * self.d), b, 0)
+            for k in loop(1, self.d):
+                self._add_row(self.out, i, self._entry(a, i * self.d + k), b, k)
+
+    def outer(self, a: Buffer, b: Buffer) -> None:
+        for i in loop(0, self.layout.size(self.node.shape[0])):
+            self._set_row(i, self._entry(a, i), b, 0)
+
+    def transpose(self, a: Buffer) -> None:
+        for i in loop(0, self.d):
+            for j in loop(0, self.d):
+                self.layout.set_entry(self.out, i * self.d + j, self._entry(a, j * self.d + i))
+
+    def symmetrize(self, a: Buffer) -> None:
+        self.transpose(a)
+        for index, live in self.layout.span(0, self.d * self.d):
+            x, y = (self.layout.load(side, index, live) for side in (self.out, a))
+            self.layout.store(self.out, index, 0.5 * x + 0.5 * y, live)
+
+    def diagonal(self, a: Buffer) -> None:
+        for i in loop(0, self.d):
+            self.layout.set_entry(self.out, i, self._entry(a, i * self.d + i))
+
+    def pivots(self, a: Buffer) -> None:
+        work = self.layout.allocate(self.node.args[0].shape, len(self.out.planes))
+        self._copy(a, work)
+        for k in loop(0, self.d):
+            pivot = self._entry(work, k * self.d + k)
+            self.layout.set_entry(self.out, k, pivot)
+            scale = -1.0 / pivot
+            for i in loop(k + 1, self.d):
+                self._add_row(work, i, scale * self._entry(work, k * self.d + i), work, k, i)
+
+    def inverse(self, a: Buffer) -> None:
+        """Gauss–Jordan in place; a definite matrix needs no pivoting."""
+        out, d = self.out, self.d
+        self._copy(a, out)
+        for k in loop(0, d):
+            scale = 1.0 / self._entry(out, k * d + k)
+            for i in loop(0, d):
+                with when(i.differs(k)):
+                    factor = -(self._entry(out, i * d + k) * scale)
+                    self._add_row(out, i, factor, out, k)
+                    self.layout.set_entry(out, i * d + k, factor)
+            self._set_row(k, scale, out, k)
+            self.layout.set_entry(out, k * d + k, scale)

@@ -1,0 +1,117 @@
+"""Broadcast arrays against each other, and cut the work into blocks for the threads."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from symgeo.errors import DomainError
+from symgeo.graph.node import Dim, Shape
+from symgeo.runtime import threads
+from symgeo.runtime.tiers import Failures
+
+_BLOCK_NANOSECONDS = 2e6  # Long beside Python's work for a block, short beside a Ctrl-C
+_SHARED_NANOSECONDS = 6e4  # A shorter call is over before another thread has woken.
+_BLOCK_DOUBLES = 2**21  # Over all threads: 16 MB of row lists and converted input
+
+
+class Batch:
+    """The batch axes and the sizes that arrays of given shapes and trailing axes imply."""
+
+    def __init__(
+        self, shapes: Sequence[tuple[int, ...]], axes: Sequence[Shape], labels: Sequence[str]
+    ) -> None:
+        self.sizes: dict[Dim, int] = {}
+        self.leading = [
+            self._split(shape, wanted, label)
+            for shape, wanted, label in zip(shapes, axes, labels, strict=True)
+        ]
+        try:
+            self.shape = np.broadcast_shapes(*self.leading)
+        except ValueError:
+            seen = ", ".join(f"{x} {s}" for x, s in zip(labels, self.leading, strict=True) if s)
+            raise DomainError(f"the batch axes do not broadcast: {seen}") from None
+        self.count = math.prod(self.shape)
+        self.trailing = [self.resolve(wanted) for wanted in axes]
+        self.flat = all(math.prod(leading) in (1, self.count) for leading in self.leading)
+
+    def _split(self, shape: tuple[int, ...], wanted: Shape, label: str) -> tuple[int, ...]:
+        cut = len(shape) - len(wanted)
+        for dim, size in zip(wanted, shape[cut:], strict=True) if cut >= 0 else ():
+            if isinstance(dim, str) and size:
+                self.sizes.setdefault(dim, size)
+        if cut < 0 or shape[cut:] != self.resolve(wanted):
+            expected = ", ".join(["...", *map(str, self.resolve(wanted))])
+            raise DomainError(f"{label} must have shape ({expected}), got {shape}")
+        return shape[:cut]
+
+    def resolve(self, axes: Shape) -> Any:
+        return tuple(self.sizes.get(dim, dim) for dim in axes)
+
+    def index(self, row: int) -> tuple[int, ...]:
+        return tuple(map(int, np.unravel_index(row, self.shape)))
+
+    def own_index(self, operand: int, index: tuple[int, ...]) -> tuple[int, ...]:
+        """Where in an operand's own batch axes the row at `index` comes from."""
+        leading = self.leading[operand]
+        return tuple(i % n for i, n in zip(index[len(index) - len(leading) :], leading, strict=True))
+
+    def block_rows(self, cost: float, *, copied: bool = True) -> int:
+        """How many rows make a block, at `cost` nanoseconds a row."""
+        workers = threads.get_num_threads()
+        width = 1 + copied * sum(map(math.prod, self.trailing))
+        rows = min(_BLOCK_NANOSECONDS / cost, _BLOCK_DOUBLES / width / workers)
+        if self.count * cost > _SHARED_NANOSECONDS:  # Equal blocks, as many for each thread
+            rows = self.count / (workers * math.ceil(self.count / rows / workers))
+        return math.ceil(rows / 8) * 8 if rows > 8 or cost < 1e4 else math.ceil(rows)
+
+    def _blocks(self, rows: int) -> list[tuple[int, int, tuple[Any, ...]]]:
+        """Each block's first row, its row count, and its index into the batch axes."""
+        shape = self.shape
+        axis = next((k for k in range(len(shape)) if math.prod(shape[k + 1 :]) <= rows), None)
+        if axis is None:
+            return [(0, 1, ())]
+        inner, length = math.prod(shape[axis + 1 :]), shape[axis]
+        step = rows // inner
+        return [
+            ((n * length + i) * inner, min(step, length - i) * inner, (*outer, slice(i, i + step)))
+            for n, outer in enumerate(np.ndindex(shape[:axis]))
+            for i in range(0, length, step)
+        ]
+
+    def map(
+        self, work: Callable[..., Failures], cost: float, inputs: Sequence[np.ndarray],
+        outputs: Sequence[np.ndarray],
+    ) -> Failures:  # fmt: skip
+        """Call `work(count, *inputs, *outputs)` on blocks, and gather the rows that failed.
+
+        It gets flat float64 arrays. An input holds `count` rows, or a single one for all.
+        """
+        if not self.count:
+            return np.empty(0, dtype=np.int64)
+        clean = self.flat and all(a.dtype == float and a.flags.c_contiguous for a in inputs)
+        views = [
+            np.broadcast_to(array, self.shape + trailing) if array.size > math.prod(trailing) else None
+            for array, trailing in zip(inputs, self.trailing, strict=True)
+        ]
+        results = [array.reshape(self.count, -1) for array in outputs]
+
+        def run(block: tuple[int, int, tuple[Any, ...]]) -> Failures:
+            first, count, index = block
+            parts = [
+                _flat(array if view is None else view[index], len(trailing))
+                for array, view, trailing in zip(inputs, views, self.trailing, strict=True)
+            ]
+            targets = [result[first : first + count].ravel() for result in results]
+            return work(count, *parts, *targets) + 4 * first
+
+        blocks = self._blocks(self.block_rows(cost, copied=not clean))
+        return np.concatenate(threads.parallel(run, blocks))
+
+
+def _flat(part: np.ndarray, trailing: int) -> np.ndarray:
+    batch = part.ndim - trailing
+    if batch and not any(part.strides[:batch]):
+        part = part[(0,) * batch]
+    return np.asarray(part, dtype=float, order="C").ravel()

@@ -1,0 +1,236 @@
+"""A method that maps points to results, row by row: broadcasting, validation and errors."""
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from symgeo.errors import ConvergenceError, DomainError
+from symgeo.graph.node import Dim, Node, Shape, all_of, as_node
+from symgeo.runtime.batch import Batch
+from symgeo.runtime.program import INVALID, OUTSIDE, Program
+from symgeo.runtime.space import Point, Space
+from symgeo.runtime.tiers import Failures, Floats, Runner
+
+_FLOAT, _INTEGER = np.dtype(float), np.dtype(np.int64)
+_HINT = 'Pass errors="nan" to skip such points.'
+
+
+class Work(Protocol):
+    """Computes a block of rows, as `Batch.map` describes. The constants are the last input."""
+
+    cost: float
+
+    def __call__(self, count: int, *arrays: Floats) -> Failures: ...
+
+
+class Result(NamedTuple):
+    """What a formula returns when it needs more than its values."""
+
+    values: Sequence[Node]
+    requires: Sequence[Node] = ()  # Inequalities without which there is no result
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A method's name, its arguments and result, and the constants that it is bound to."""
+
+    name: str
+    arguments: Mapping[str, Space]
+    result: Space | Shape = ()  # A point, or a number or an array with these trailing axes
+    constants: Mapping[Node, float] = field(default_factory=dict)
+    outside: tuple[type[Exception], str] = (DomainError, "no parameters represent the result")
+
+
+class Pointwise:
+    """Runs `prepare(sizes)` over broadcast arguments; it is called once for each set of sizes."""
+
+    def __init__(self, signature: Signature, prepare: Callable[[Mapping[Dim, int]], Work]) -> None:
+        self.signature = signature
+        self._spaces = list(signature.arguments.items())
+        self._simple = all(len(space.axes) == 1 for _, space in self._spaces)
+        self._owners = [name for name, space in self._spaces for _ in space.axes]
+        self._axes = [axes for _, space in self._spaces for axes in space.axes]
+        self._fixed = [np.array([*signature.constants.values()], float)] if signature.constants else []
+        result = signature.result
+        self._results = result.axes if isinstance(result, Space) else (result,)
+        self.work = functools.lru_cache(maxsize=64)(lambda sizes: prepare(dict(sizes)))
+        self._plan = functools.lru_cache(maxsize=256)(self._make_plan)
+
+    def _make_plan(self, *shapes: tuple[int, ...]) -> tuple[Batch, Any, list[Any], bool]:
+        fixed = [array.shape for array in self._fixed]
+        labels = [
+            name if len(space.axes) == 1 else f"{name}'s {block.name}"
+            for name, space in self._spaces
+            for block, _ in zip(space.blocks, space.axes, strict=False)
+        ]
+        batch = Batch([*shapes, *fixed], [*self._axes, *fixed], labels + ["constants"] * len(fixed))
+        work = self.work(tuple(batch.sizes.items()))
+        small = 0 < batch.count <= batch.block_rows(work.cost) and batch.flat
+        direct = small and isinstance(work, Runner) and len(self._results) == 1
+        return batch, work, [batch.shape + batch.resolve(axes) for axes in self._results], direct
+
+    def arrays(self, args: Sequence[Any]) -> list[np.ndarray]:
+        pairs = zip(self._spaces, args, strict=True)
+        return [array for (name, space), arg in pairs for array in space.arrays(arg, name)]
+
+    def __call__(self, *args: Any, errors: str = "raise", beyond: float | None = None) -> Any:
+        """`beyond`, if given, is the result of the rows whose requirements fail."""
+        arrays: Any = args
+        for arg in args:  # Every step counts here: a call on one pair takes two microseconds.
+            if type(arg) is not np.ndarray or arg.dtype is not _FLOAT or not self._simple:
+                arrays = None
+        plain = arrays is not None
+        arrays = args if plain else self.arrays(args)
+        batch, work, shapes, direct = self._plan(*[array.shape for array in arrays])
+        if errors != "raise" and errors != "nan":
+            raise ValueError(f'errors must be "raise" or "nan", got {errors!r}')
+        if direct:
+            out, rows = np.empty(shapes[0]), np.empty(batch.count, _INTEGER)
+            flat = [x.ravel() if plain else x.astype(float).ravel() for x in arrays]
+            flat += (*self._fixed, out.ravel())
+            left = work.first(batch.count, rows, work.size_array, *flat)
+            if left:
+                self._settle(work.refine(rows[:left], flat), batch, arrays, [out], errors, beyond)
+            return out if shapes[0] else out[()]
+        outputs = [np.empty(shape) for shape in shapes]
+        failures = batch.map(work, work.cost, [*arrays, *self._fixed], outputs)
+        self._settle(failures, batch, arrays, outputs, errors, beyond)
+        parts = [array if array.ndim else array[()] for array in outputs]
+        return parts[0] if len(parts) == 1 else tuple(parts)
+
+    def _settle(
+        self, failures: Failures, batch: Batch, arrays: Sequence[np.ndarray],
+        outputs: Sequence[np.ndarray], errors: str, beyond: float | None,
+    ) -> None:  # fmt: skip
+        """Fill the rows that failed with NaN, and raise unless NaN is what they are due."""
+        if not len(failures):
+            return
+        rows, codes = failures >> 2, failures & 3
+        excused = (codes == OUTSIDE) & (beyond is not None)
+        for array in outputs:
+            array.reshape(batch.count, -1)[rows] = np.where(excused, beyond or 0, np.nan)[:, None]
+        if errors == "nan":
+            return
+        if (codes == INVALID).any():
+            excused |= (codes == INVALID) & _has_nan(batch, arrays).flat[rows]
+        for code in (INVALID, OUTSIDE, 0):
+            bad = np.sort(rows[~excused & (codes == code)])
+            if len(bad):
+                raise self._error(code, bad, batch, arrays)
+
+    def _error(self, code: int, rows: Failures, batch: Batch, arrays: Sequence[Any]) -> Exception:
+        index, signature = batch.index(rows[0]), self.signature
+        if code == INVALID:
+            return DomainError(f"{self._complaint(index, batch, arrays)}. {_HINT}")
+        kind, cause = signature.outside
+        if code != OUTSIDE:
+            kind, cause = ConvergenceError, "no result within the tolerance was found"
+        place = f" at {list(index)}" if index else ""
+        others = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
+        message = f"{signature.name}{place}{others}: {cause}. {_HINT}"
+        if kind is ConvergenceError:
+            axes = np.unravel_index(rows, batch.shape) if batch.shape else ()
+            return ConvergenceError(message, [*zip(*(x.tolist() for x in axes), strict=True)] or [()])
+        return kind(message)
+
+    def _complaint(self, index: tuple[int, ...], batch: Batch, arrays: Sequence[Any]) -> str:
+        for name, space in self._spaces:
+            own = {k: batch.own_index(k, index) for k, x in enumerate(self._owners) if x == name}
+            row = [arrays[k][place] for k, place in own.items()]
+            text = space.complaint(row, batch.sizes, self.signature.constants)
+            if text is not None:
+                place = max(own.values(), key=len)
+                return f"{name}{list(place) if place else ''} is outside {space.name}: {text}"
+        return f"{self.signature.name} at {list(index)}: a point is within rounding of the boundary"
+
+
+def _has_nan(batch: Batch, arrays: Sequence[np.ndarray]) -> np.ndarray:
+    found = np.zeros((), dtype=bool)
+    for array, leading in zip(arrays, batch.leading, strict=False):
+        axes = tuple(range(len(leading), array.ndim))
+        found = found | np.isnan(array.min(axis=axes) if axes else array)
+    return np.broadcast_to(found, batch.shape)
+
+
+def program(signature: Signature, build: Callable[..., Any], *, floor: float = 0) -> Program:
+    """Trace `build`, which takes a clean point for each argument and returns nodes or a `Result`."""
+    spaces = list(signature.arguments.values())
+    given = [space.variables(f"x{i}") for i, space in enumerate(spaces)]
+    built = build(*(space.clean(point) for space, point in zip(spaces, given, strict=True)))
+    values, requires = built if isinstance(built, Result) else (built, ())
+    values = tuple(map(as_node, values if isinstance(values, Sequence) else [values]))
+    result = signature.result
+    if isinstance(result, Space):
+        outputs = result.groups(values)
+        shapes = [()] if result.packed else [block.shape for block in result.blocks]
+    else:
+        outputs, shapes = [values], [()]
+        assert len(values) == math.prod(result)  # type: ignore[arg-type]
+    inputs = [group for s, point in zip(spaces, given, strict=True) for group in s.groups(point)]
+    return Program(
+        inputs=(*inputs, *([tuple(signature.constants)] if signature.constants else [])),
+        outputs=tuple(outputs),
+        shapes=tuple(shapes),
+        valid=all_of(space.valid(point) for space, point in zip(spaces, given, strict=True)),
+        requires=tuple(requires),
+        closed=tuple(x for s, p in zip(spaces, given, strict=True) for x in _closed(s, p)),
+        pair=(given[0], given[1]) if len(given) > 1 else ((), ()),
+        entrywise=isinstance(result, Space),
+        floor=Fraction(floor),
+    )
+
+
+def _closed(space: Space, point: Point) -> list[Node]:
+    return [x for block, x in zip(space.blocks, point, strict=True) if block.closed]
+
+
+def formula_method(signature: Signature, build: Callable[..., Any], *, floor: float = 0) -> Pointwise:
+    """A closed-form method, with the accuracy promise. `floor` is an absolute error to allow."""
+    traced = program(signature, build, floor=floor)
+    return Pointwise(signature, lambda sizes: Runner(traced, sizes))
+
+
+class Solved:
+    """Work by a solver, which sees only valid rows.
+
+    `solve(*inputs)` gets each array of each argument as `(rows, *trailing axes)`, C-contiguous and
+    perhaps read-only. It returns the result's arrays, and then each row's code: DONE, UNRESOLVED or
+    OUTSIDE. A row's result must not depend on the other rows.
+    """
+
+    def __init__(
+        self, signature: Signature, sizes: Mapping[Dim, int], solve: Callable[..., Any], cost: float
+    ) -> None:
+        checked = Signature(signature.name, signature.arguments, (), signature.constants)
+        self._check = Runner(program(checked, lambda *points: 0), sizes)
+        axes = [axes for space in signature.arguments.values() for axes in space.axes]
+        self._trailing = [tuple(int(sizes.get(dim, dim)) for dim in shape) for shape in axes]
+        self._solve, self.cost = solve, cost
+
+    def __call__(self, count: int, *arrays: Floats) -> Failures:
+        given = len(self._check.program.inputs)
+        invalid = self._check(count, *arrays[:given], np.empty(count))
+        rows = np.delete(np.arange(count), invalid >> 2)
+        if not len(rows):
+            return invalid
+        chosen = rows if len(invalid) else slice(None)
+        inputs = [
+            np.ascontiguousarray(np.broadcast_to(array.reshape(-1, *axes), (count, *axes))[chosen])
+            for array, axes in zip(arrays, self._trailing, strict=False)
+        ]
+        *results, codes = self._solve(*inputs)
+        for target, result in zip(arrays[given:], results, strict=True):
+            target.reshape(count, -1)[chosen] = result.reshape(len(rows), -1)
+        return np.concatenate([invalid, (4 * rows + codes)[codes >= 0]])
+
+
+def solver_method(
+    signature: Signature, prepare: Callable[[Mapping[Dim, int]], tuple[Callable[..., Any], float]]
+) -> Pointwise:
+    """An iterative method. `prepare(sizes)` gives the `solve` of `Solved`, and its ns a row."""
+    return Pointwise(signature, lambda sizes: Solved(signature, sizes, *prepare(sizes)))

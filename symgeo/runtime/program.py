@@ -1,0 +1,166 @@
+"""A formula made ready to run: its arrays, its conditions and how it is judged accurate."""
+
+import functools
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symgeo.graph import ops
+from symgeo.graph.bounds import INFINITE, Arithmetic, Bounds, expanded, magnitude
+from symgeo.graph.calculus import along
+from symgeo.graph.functions import coarse
+from symgeo.graph.node import (
+    FALSE,
+    TRUE,
+    Dim,
+    Node,
+    Shape,
+    all_of,
+    make,
+    rewrite,
+    substitute,
+    variable,
+    walk,
+)
+from symgeo.graph.ops import where
+from symgeo.native import cache
+from symgeo.native.rows import DONE, Group, RowFormula
+
+# Why a row has no result: it needs more accuracy than was tried (or a solver gave up), an argument
+# is outside its domain, or the result would be.
+UNRESOLVED, INVALID, OUTSIDE = 0, 1, 2
+TOLERANCE = Fraction(2) ** -34  # 5.8e-11, inside the promised 1e-10
+
+
+def divergence(x: Node) -> Node:
+    """Mark `x` as vanishing, with its gradient, where the first two points meet."""
+    return make("divergence", x)
+
+
+def separation(x: Node) -> Node:
+    """Mark `x` as vanishing where the first two points meet."""
+    return make("separation", x)
+
+
+@dataclass(frozen=True)
+class Program:
+    inputs: tuple[Group, ...]
+    outputs: tuple[Group, ...]
+    shapes: tuple[Shape, ...]  # Of the nodes of each output
+    valid: Node = TRUE
+    requires: tuple[Node, ...] = ()  # Inequalities; the row is OUTSIDE if one fails.
+    closed: tuple[Node, ...] = ()  # The variables that may lie on a boundary
+    pair: tuple[Group, Group] = ((), ())  # The variables of the first two points
+    entrywise: bool = False  # Whether to try for relative accuracy in each scalar of an output
+    floor: Fraction = Fraction(0)  # An absolute error that is good enough
+
+    @functools.cached_property
+    def nodes(self) -> list[Node]:
+        return walk([self.valid, *self.requires, *_flat(self.outputs), *_flat(self.inputs)])
+
+    @functools.cached_property
+    def dims(self) -> tuple[Dim, ...]:
+        named = (dim for node in self.nodes for dim in node.shape if isinstance(dim, str))
+        return tuple(sorted({*named, *(node.data for node in self.nodes if node.op == "size")}))
+
+    @functools.cached_property
+    def key(self) -> str:
+        groups = (*self.inputs, *self.outputs, (self.valid,), self.requires, self.closed, *self.pair)
+        parts = (b"".join(node.digest for node in group) for group in groups)
+        return cache.digest(*parts, repr((len(self.inputs), self.shapes, self.entrywise, self.floor)))
+
+    @property
+    def has_divergence(self) -> bool:
+        return any(node.op == "divergence" for node in self.nodes)
+
+    def formula(
+        self, arithmetic: Arithmetic, *, first: bool = False, near: bool = False, final: bool = False
+    ) -> RowFormula:
+        """The values, and a code for each row that is DONE only if their error bound is met.
+
+        The `first` tier validates. The `final` one takes what it still cannot tell from 0 as 0.
+        """
+        bounds = Bounds(arithmetic, self.closed)
+        outputs, accurate = [], TRUE
+        for group, shape in zip(self.outputs, self.shapes, strict=True):
+            nodes = rewrite(group, functools.partial(self._unmark, near=near))
+            values, errors = zip(*map(bounds, nodes), strict=True)
+            accurate &= self._accurate(values, errors, arithmetic, self.entrywise and first)
+            values = tuple(
+                _saturated(value) if node in bounds.may_be_infinite else value
+                for node, value in zip(nodes, values, strict=True)
+            )
+            outputs.append(tuple(ops.filled(value, shape) for value in values))
+        holds, fails = TRUE, FALSE
+        for inequality in self.requires:
+            surely, surely_not = _decide(inequality, bounds, final)
+            holds, fails = holds & ops.every(surely), fails | ~ops.every(~surely_not)
+        code = where(fails, OUTSIDE, where(holds & accurate, DONE, UNRESOLVED))
+        if first:
+            code = where(*expanded([self.valid]), code, INVALID)
+        return RowFormula(self.inputs, outputs, code, self.dims)
+
+    def _accurate(
+        self, values: Group, errors: Group, arithmetic: Arithmetic, entrywise: bool
+    ) -> Node:
+        scales = [ops.largest(magnitude(value)) for value in values]
+        if not entrywise:
+            scales = [functools.reduce(ops.maximum, scales)] * len(scales)
+        unit = arithmetic.unit
+        floor = (self.floor + (0 if arithmetic.underflow else Fraction(2) ** -1080)) / unit
+        tolerance = (TOLERANCE if arithmetic.underflow else Fraction(2) ** -54) / unit
+        # A difference, so that an infinite error and value give NaN, which fails.
+        return all_of(e - tolerance * s <= floor for e, s in zip(errors, scales, strict=True))
+
+    def _unmark(self, node: Node, *, near: bool) -> Node:
+        if node.op not in ("divergence", "separation"):
+            return node
+        if near and node.op == "divergence":
+            return self._near(node.args[0])
+        same = all_of(ops.equal(coarse(p), coarse(q)) for p, q in zip(*self.pair, strict=True))
+        return where(same, 0, node.args[0])
+
+    def _near(self, value: Node) -> Node:
+        """D(p : p + δ) = ∫₀¹ (1 − t) f″(t) dt with f(t) = D(p : p + tδ), by Simpson's rule.
+
+        Nothing in f″ cancels as δ shrinks. The rule is exact where f″ is quadratic; the second
+        difference, which overstates its error, stands for it.
+        """
+        ps, qs = self.pair
+        steps = [variable(f"step.{i}", p.shape, symmetric=False) for i, p in enumerate(ps)]
+        (bend,) = along(along([value], qs, steps), qs, steps)
+        deltas = [q - p for p, q in zip(ps, qs, strict=True)]
+        # A bin that is empty in both adds 0/0; any tiny content makes that the 0 that it is.
+        starts = [
+            where(ops.equal(p, 0) & ops.equal(q, 0), Fraction(2) ** -200, p) if p in self.closed else p
+            for p, q in zip(ps, qs, strict=True)
+        ]
+        fixed = dict(zip([*ps, *steps], [*starts, *deltas], strict=True))
+
+        def at(t: float) -> Node:
+            moved = {q: p + t * delta for q, p, delta in zip(qs, starts, deltas, strict=True)}
+            return substitute([bend], fixed | moved)[0]
+
+        start, middle, end = at(0), at(0.5), at(1)
+        roughness = (coarse(start) + coarse(end) - 2 * coarse(middle)) / 8
+        return make("uncertain", (start + 2 * middle) / 6, roughness)
+
+
+def _flat(groups: tuple[Group, ...]) -> list[Node]:
+    return [node for group in groups for node in group]
+
+
+def _saturated(value: Node) -> Node:
+    return where(magnitude(value) > INFINITE, coarse(value) * 2**300, value)
+
+
+def _decide(inequality: Node, bounds: Bounds, final: bool) -> tuple[Node, Node]:
+    """Where an inequality surely holds, and where it surely fails."""
+    if inequality in (TRUE, FALSE):
+        return inequality, ~inequality
+    low, high = inequality.args
+    gap, error = bounds(high - low)
+    gap, doubt = coarse(gap), error * bounds.unit
+    tied = (abs(gap) <= doubt) & (doubt < Fraction(2) ** -1080 if final else ops.equal(error, 0))
+    if inequality.op == "less":
+        return gap > doubt, (gap < -doubt) | tied
+    return (gap > doubt) | tied, gap < -doubt

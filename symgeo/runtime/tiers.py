@@ -1,0 +1,91 @@
+"""Run a program on a block of rows, with each row at the cheapest accuracy that is enough.
+
+1. Doubles, with a running error bound.
+2. For a divergence, quadrature along the segment between the two points.
+3. Double-doubles.
+4. mpmath.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symgeo.graph.bounds import Arithmetic
+from symgeo.graph.node import STRUCTURAL, Dim
+from symgeo.native import cache, special
+from symgeo.native.rows import compile_rows
+from symgeo.runtime.program import UNRESOLVED, Program
+
+Floats = NDArray[np.float64]
+Failures = NDArray[np.int64]  # 4 · row + code for each row that has no result
+
+_SUBNORMAL = Fraction(2) ** -1074
+DOUBLE = Arithmetic(Fraction(2) ** -53, _SUBNORMAL, special.ACCURACY, exact_zeros=False)
+TWOFOLD = Arithmetic(Fraction(2) ** -100, 4 * _SUBNORMAL, special.ACCURACY, exact_zeros=True)
+_ALONG = {1: 16, 2: 13}  # The size from which the lanes run along a vector, or a matrix's rows
+
+
+def runs_along(shapes: Sequence[Sequence[int]]) -> bool:
+    """Whether tensors of these shapes are large enough to fill the lanes by themselves."""
+    return any(shape[-1] >= _ALONG[len(shape)] for shape in shapes if shape)
+
+
+class Runner:
+    """A program at given sizes. Each tier is compiled when a row first needs it."""
+
+    def __init__(self, program: Program, sizes: Mapping[Dim, int]) -> None:
+        self.program, self.sizes = program, sizes
+        self.size_array = np.array([sizes[dim] for dim in program.dims], dtype=np.int64)
+        shapes = [[int(sizes.get(d, d)) for d in node.shape] for node in program.nodes]
+        self._along = runs_along(shapes)
+        # Rough nanoseconds a row: it only sets the size of blocks.
+        self.cost = 0.5 + sum(
+            math.prod(shape) * (shape[0] if len(shape) == 2 and node.op in STRUCTURAL else 1)
+            * (1.0 if node.op in special.FUNCTIONS else 0.05)
+            for node, shape in zip(program.nodes, shapes, strict=True)
+        )  # fmt: skip
+        self._later = ["near", "twofold"] if program.has_divergence else ["twofold"]
+        self._kernel = functools.cache(self._compile)
+
+    def _compile(self, tier: str) -> Callable[..., int]:
+        program, first, twofold = self.program, tier == "first", tier == "twofold"
+        return compile_rows(
+            cache.digest(program.key, tier),
+            lambda: program.formula(TWOFOLD if twofold else DOUBLE, first=first, near=tier == "near"),
+            len(program.inputs) + len(program.outputs),
+            along=self._along,
+            listed=not first,
+            twofold=twofold,
+        )
+
+    @functools.cached_property
+    def first(self) -> Callable[..., int]:
+        return self._kernel("first")
+
+    def __call__(self, count: int, *arrays: Floats) -> Failures:
+        """Fill the outputs, which follow the inputs among the flat `arrays`."""
+        rows = np.empty(count, dtype=np.int64)
+        left = self.first(count, rows, self.size_array, *arrays)
+        return self.refine(rows[:left], arrays) if left else rows[:0]
+
+    def refine(self, rows: Failures, arrays: Sequence[Floats]) -> Failures:
+        """Take the rows that the first tier listed through the others."""
+        failed = []
+        for tier in [*self._later, "exact"]:
+            settled = (rows & 3) != UNRESOLVED
+            if settled.any():
+                failed.append(rows[settled])
+                rows = rows[~settled]
+            if not len(rows):
+                break
+            if tier == "exact":
+                from symgeo.runtime.last_resort import resolve  # mpmath is slow to import.
+
+                rows = resolve(self.program, self.sizes, rows, arrays)
+            else:
+                rows = rows[: self._kernel(tier)(len(rows), rows, self.size_array, *arrays)]
+        return np.concatenate([*failed, rows])
