@@ -110,6 +110,83 @@ def shapes(d, least=1e-300):
     return one(d.wide(least, 1e300), d.wide(1e-3, 1e3), d.even(0, 6), d.wide(1e-20, 1e20), edges)
 
 
+def angles(d):
+    zeros = np.rint(d.wide(1, 1e9)) * (math.pi / 2) * (1 + d.signed(1e-15, 1e-9))
+    return one(d.even(-7, 7), d.signed(TINY, 1), d.signed(1, 1e12), zeros, [0, math.pi])
+
+
+def points(d):
+    x = d.signed(1e-320, 1e305)
+    return two(
+        (d.signed(TINY, HUGE), d.signed(TINY, HUGE)),
+        (x * d.signed(1e-3, 1e3), x),
+        (d.even(-1, 1), d.even(-1, 1)),
+        ([0, 0, 1, -1, HUGE, TINY], [1, -1, 0, 0, HUGE, -TINY]),
+    )
+
+
+def deviates(d):
+    edges = [0, 0.5, -0.5, 26.6, 27.2, 9.14, 1e150]
+    return one(d.even(-2, 2), d.even(-7, 28), d.signed(TINY, 1), d.signed(1, 1e30), edges)
+
+
+def orders_and_squares(d):
+    nu = d.wide(10, 1e5)
+    return two(
+        (d.even(-1, 40), d.even(0, 40) ** 2),
+        (d.even(-1, 140), d.even(0, 140) ** 2),
+        (d.wide(1e-15, 10) - 1, d.wide(1e-3, 1e5)),
+        (d.wide(1e-3, 1e5) - 1e-3, d.wide(TINY, 1e3)),
+        (d.wide(1e-3, 1e5) - 1e-3, d.wide(1e20, 1e300)),
+        (nu, nu * d.wide(0.1, 1e3)),
+        ([0, 0.5, -0.5, 0, 0, 1e5, 3000], [0, 0, 1, 1024, 16384, 1e10, 1e8]),
+    )
+
+
+def orders_and_arguments(d):
+    few = Draw(d.count // 10, d.rng)
+    return two(
+        (few.even(-5, 5), few.wide(0.01, 100)),
+        (few.signed(1e-12, 100), few.wide(1e-8, 1e3)),
+        (few.signed(1e-3, 30), few.wide(1e-250, 1)),
+        (few.signed(1e-3, 1e5), few.wide(1e10, 1e60)),
+        (few.signed(10, 1e5), few.wide(1e-3, 50)),
+        ([0, 0.5, 1, 60], [1, 2, 1e-3, 40]),
+    )
+
+
+def log_erfc(x):
+    return (
+        mp.log1p(-mp.erf(x))
+        if x < 1
+        else mp.log(mp.hyperu(0.5, 0.5, x * x) / mp.sqrt(mp.pi)) - x * x
+    )
+
+
+def hyp0f1(nu, s):
+    return mp.hyp0f1(nu + 1, s / 4, maxterms=10**6)
+
+
+def log_bessel_i(nu, s):
+    if s < 1e-40:
+        return s / 4 / (nu + 1) * (1 - s / 8 / (nu + 1) / (nu + 2))
+    return mp.log(hyp0f1(nu, s))
+
+
+def log_bessel_k(nu, x):
+    with mp.extraprec(200):
+        return mp.log(mp.besselk(nu, x)) + x
+
+
+def bessel_k_moment(k, nu, x):
+    if nu == 0 and k % 2:
+        return 0
+    step = mp.ldexp(1, -70)
+    with mp.workprec(180 + 70 * k + 2 * max(0, mp.mag(x))):
+        values = [mp.besselk(nu + (i - k / 2) * step, x) for i in range(k + 1)]
+        return mp.difference(values, k) / step**k / mp.besselk(nu, x)
+
+
 CASES = {
     ("exp", ()): (mp.exp, exponents),
     ("expm1", ()): (mp.expm1, exponents),
@@ -123,6 +200,22 @@ CASES = {
             functools.partial(shapes, least=1e-300 ** (1 / (k + 1))),
         )
         for k in range(9)
+    },
+    ("sin", ()): (mp.sin, angles),
+    ("cos", ()): (mp.cos, angles),
+    ("atan2", ()): (mp.atan2, points),
+    ("erf", ()): (mp.erf, deviates),
+    ("erfc", ()): (lambda x: mp.erfc(min(x, 100)), deviates),
+    ("log_erfc", ()): (log_erfc, deviates),
+    ("log_bessel_i", ()): (log_bessel_i, orders_and_squares),
+    ("bessel_i_ratio", ()): (
+        lambda nu, s: hyp0f1(nu + 1, s) / hyp0f1(nu, s) / (2 * nu + 2),
+        orders_and_squares,
+    ),
+    ("log_bessel_k", ()): (log_bessel_k, orders_and_arguments),
+    **{
+        ("bessel_k_moment", (k,)): (functools.partial(bessel_k_moment, k), orders_and_arguments)
+        for k in range(1, 5)
     },
 }
 
@@ -180,6 +273,11 @@ LIMITS = [
     ("log", (), [[0, -0.0, -TINY, -1, -INF, INF, 1]], [-INF, -INF, NAN, NAN, NAN, INF, 0]),
     ("log1p", (), [[-1, -2, -INF, INF, 0]], [-INF, NAN, NAN, INF, 0]),
     ("log_ratio", (), [[0, 1, 0, -1, 1, INF], [1, 0, 0, 1, -1, 1]], [-INF, INF, *[NAN] * 3, INF]),
+    ("sin", (), [[0, INF, 1e300]], [0, NAN, NAN]),
+    ("erf", (), [[0, INF, -INF]], [0, 1, -1]),
+    ("erfc", (), [[0, INF, -INF]], [1, 0, 2]),
+    ("log_bessel_i", (), [[-1, 1, 1], [1, -1, 0]], [NAN, NAN, 0]),
+    ("log_bessel_k", (), [[1, 1, INF], [0, -1, 1]], [NAN] * 3),
     ("lgamma", (), [[0, -0.5, -30, -INF]], [NAN] * 4),
     *(("polygamma", (k,), [[0, -0.5, -30, -INF]], [NAN] * 4) for k in range(3)),
 ]
@@ -189,3 +287,34 @@ LIMITS = [
 @pytest.mark.parametrize("precision", ["lanes", "twofold"])
 def test_limits(name, orders, x, expected, precision):
     np.testing.assert_array_equal(evaluate(name, orders, precision, x).sum(axis=0), expected)
+
+
+def disagreement(name, orders, draw):
+    """Arguments, and how far the two precisions differ there, as a fraction of what is allowed."""
+    x = CASES[name, orders][1](draw)
+    (single, _), (hi, lo) = (evaluate(name, orders, kind, x) for kind in ("lanes", "twofold"))
+    ulps, floor = ACCURACY["digamma" if orders == (0,) else name]
+    return x, abs(single - hi - lo) / (ulps * UNITS["lanes"] * (abs(hi) + floor) + 2 * TINY)
+
+
+@each_case
+def test_float64_agrees_with_double_double_at_many_points(name, orders):
+    assert disagreement(name, orders, Draw(10000))[1].max() <= 1
+
+
+def test_bessel_k_obeys_its_recurrence_where_mpmath_fails():
+    """K_{ν+1} = K_{ν−1} + (2ν/x) K_ν, and its derivative, with order and argument both large."""
+    draw = Draw(16)
+    nu = np.rint(draw.wide(100, 1e5) * 8) / 8
+    x = nu * draw.wide(0.01, 100)
+
+    def around(name, *orders):
+        words = [evaluate(name, orders, "twofold", [nu + step, x]).T for step in (-1, 0, 1)]
+        return [[mp.fsum(row[i]) for row in words] for i in range(len(x))]
+
+    rows = zip(nu, x, around("log_bessel_k"), around("bessel_k_moment", 1), strict=True)
+    for n, z, logs, slopes in rows:
+        below, above = mp.exp(logs[0] - logs[2]), mp.exp(logs[1] - logs[2]) * 2 / z
+        allowed = 32 * UNITS["twofold"] * (abs(logs[2]) + 1)
+        assert abs(below + n * above - 1) < allowed
+        assert abs((below * slopes[0] + above * (n * slopes[1] + 1)) / slopes[2] - 1) < allowed

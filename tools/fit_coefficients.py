@@ -1,6 +1,6 @@
 """Write symgeo/native/special/fitted.py, the float64 approximations that are fitted.
 
-Run `python tools/fit_coefficients.py` (about a minute). Each fit is the one of lowest degree whose
+Run `python tools/fit_coefficients.py` (some seconds). Each fit is the one of lowest degree whose
 error, before its coefficients are rounded, is within the stated number of units of 2⁻⁵³.
 """
 
@@ -97,7 +97,7 @@ def tables():
     yield (
         "BINET",
         "log Γ(x) − (x − ½) log x + x − ½ log 2π, x ≥ ½",
-        fit(binet, lambda x, f: 1 + mp.log(1 + x), beyond(0.5, 2), 1, -1),
+        fit(binet, lambda x, f: 1 + mp.log(1 + x), beyond(0.5, 2), 3, -1),
     )
     yield (
         "DIGAMMA",
@@ -115,9 +115,14 @@ def tables():
         fit(lambda x: mp.psi(0, 1 + x), lambda x, f: 1 / x, between(0, 0.5), 1),
     )
     yield (
+        "ERFCX",
+        "exp(x²) erfc(x), x ≥ ½",
+        fit(lambda x: mp.exp(x * x) * mp.erfc(x), relative, beyond(0.5, 2), 1, -1),
+    )
+    yield (
         "POLYGAMMA",
         "x^(k + 1) ψ_k(x), x ≥ 0, by k",
-        {k: fit(scaled_polygamma(k), relative, beyond(0, 1 + k / 2), 1, 1) for k in range(1, 9)},
+        {k: fit(scaled_polygamma(k), relative, beyond(0, 1 + k / 2), 2.5, 1) for k in range(1, 9)},
     )
 
 

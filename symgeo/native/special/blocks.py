@@ -185,10 +185,20 @@ def finite_or(x: Real, test: Lanes) -> Real:
 
 
 def remainder(x: Real, k: Lanes, step: Fraction, count: int) -> Real:
-    """x − k·step for k = rint(x / step), with `count` words of the step (one more for a Twofold)."""
+    """x − k·step, k = rint(x / step), from `count` words of the step; a Twofold takes one more."""
     first, *rest = words_of(step, count + isinstance(x, Twofold))
     exact = fma(k, -first, x.hi)
     total = exact if isinstance(x, Lanes) else Twofold(exact) + x.low
     for word in rest:
         total = total.plus_product(k, Lanes.of(-word))
     return total
+
+
+def clear_of_underflow(linear: Callable[[Real], Real], x: Real) -> Real:
+    """`linear(x)`, computed at a larger scale so that only its last step can underflow."""
+    return times(linear(times(x, 2.0**128)), 2.0**-128)
+
+
+def constant(like: Real, value: Fraction | float) -> Real:
+    """`value` in the precision of `like`."""
+    return type(like).of(value)

@@ -14,6 +14,8 @@ from symgeo.native.special.blocks import (
     Real,
     bernoulli,
     by_precision,
+    clear_of_underflow,
+    constant,
     finite_or,
     polynomial,
     series,
@@ -42,7 +44,7 @@ def _lgamma(x: Lanes) -> Lanes:
     stirling = fma(x - 0.5, log_x - 1.0, float(_HALF_LOG_2PI - Fraction(1, 2)))
 
     def rare() -> Lanes:
-        full = patched(log_x, x < 2.0**-1022, lambda: log(Twofold(x)).hi)
+        full = patched(log_x, x < 2.0**-1022, lambda: log(x))
         return _by_range(x, fma(x, polynomial(x, fitted.LGAMMA_SMALL), -full), stirling)
 
     return patched(stirling + above / below, _unusual(x), rare)
@@ -118,8 +120,7 @@ def _polygamma_twofold(k: int, x: Twofold) -> Twofold:
     inverse = 1.0 / y
     size = (_stirling_tail(k, inverse) * inverse + math.factorial(k) / 2) * inverse
     size = size + math.factorial(k - 1) if k else size - log(y)
-    for _ in range(k):  # One factor at a time, so that only the result can underflow.
-        size = size * inverse
+    size = clear_of_underflow(lambda first: math.prod([inverse] * k, start=first), size)
     total = Cell(size)
     with when(small):
         powers = Cell(Twofold.of(0.0))
@@ -127,6 +128,19 @@ def _polygamma_twofold(k: int, x: Twofold) -> Twofold:
             powers.value = powers.value + _power(1.0 / (x + (_SHIFT - 1 - i).as_number()), k + 1)
         total.value = where(small, size + powers.value * math.factorial(k), size)
     return where(x.hi > 0.0, times(total.value, (-1.0) ** (k + 1)), math.nan)
+
+
+def binet(x: Real) -> Real:
+    """log Γ(x) − (x − ½) log x + x − ½ log 2π, to a few units of absolute error, for x > 0."""
+    if isinstance(x, Lanes):
+        above, below = (polynomial(minimum(_HUGE, x), part) for part in fitted.BINET)
+        usual, least = above / below, 0.5
+    else:
+        inverse = 1.0 / x
+        usual, least = inverse * _stirling_tail(-1, inverse), _SHIFT
+    return patched(
+        usual, x.hi < least, lambda: lgamma(x) - (x - 0.5) * log(x) + x - constant(x, _HALF_LOG_2PI)
+    )
 
 
 lgamma = by_precision(_lgamma, _lgamma_twofold)
