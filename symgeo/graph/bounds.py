@@ -114,6 +114,9 @@ class Bounds:
     def _error(self, node: Node, value: Node, args: list[Node], errors: list[Node]) -> Node:
         if node.op in CONDITIONS or node.op in ("variable", "size", "identity", "position"):
             return ZERO
+        if node.op in ("div", "sqrt") and self.unit < 2**-53:
+            # A double-double's remainder can underflow where the result does not.
+            errors = [errors[0] + where(equal(coarse(args[0]), 0), 0, self.tiny), *errors[1:]]
         match node.op:
             case "number":
                 exact = abs(node.data) < HOPELESS and Fraction(float(node.data)) == node.data

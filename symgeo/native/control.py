@@ -1,10 +1,12 @@
 """Branches, loops and variables for code that is written over `Lanes`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from symgeo.native.lanes import Int, Mask, Value, builder, where
+from llvmlite import ir
+
+from symgeo.native.lanes import Int, Mask, Value, builder, building, where
 
 
 class Cell:
@@ -51,8 +53,17 @@ def repeat(condition: Callable[[], Mask]) -> Iterator[None]:
     builder().cbranch(condition().any().value, body, end)
     builder().position_at_end(body)
     yield
-    builder().branch(test)
+    builder().branch(test).set_metadata("llvm.loop", _as_written())
     builder().position_at_end(end)
+
+
+def _as_written() -> ir.Value:
+    """Loop metadata that turns off unrolling and vectorising: they only cost compile time here."""
+    module = builder().module
+    hint = module.add_metadata(["llvm.loop.disable_nonforced"])
+    node = ir.MDValue(module, [hint], name=str(len(module.metadata)))
+    node.operands = (node, hint)  # LLVM wants a loop's metadata to begin with itself.
+    return node
 
 
 def loop(start: Int | int, stop: Int | int, step: int = 1) -> Iterator[Int]:
@@ -62,3 +73,17 @@ def loop(start: Int | int, stop: Int | int, step: int = 1) -> Iterator[Int]:
         index = counter.value
         yield index
         counter.value = index + step
+
+
+def subroutine(name: str, arguments: Sequence[ir.Value], write: Callable[..., None]) -> None:
+    """Call the procedure that `write(*arguments)` writes, once for each module and `name`."""
+    module = builder().module
+    if name not in module.globals:
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        function = ir.Function(module, kind, name)
+        function.linkage = "internal"
+        function.attributes.add("noinline")
+        with building(ir.IRBuilder(function.append_basic_block())):
+            write(*function.args)
+            builder().ret_void()
+    builder().call(module.globals[name], arguments)

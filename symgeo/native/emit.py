@@ -17,7 +17,7 @@ from symgeo.graph.node import REDUCTIONS, STRUCTURAL, Node, Shape, walk
 from symgeo.native import special
 from symgeo.native.control import Cell
 from symgeo.native.lanes import Int, Lanes, Mask, floor, maximum, minimum, where
-from symgeo.native.matrices import Matrices
+from symgeo.native.matrices import write_operation
 from symgeo.native.memory import Across, Buffer
 from symgeo.native.twofold import Twofold, two_sum
 
@@ -98,8 +98,7 @@ class Emitter:
                 continue
             elif node.op in STRUCTURAL:
                 self.values[node] = out = self._allocate(node)
-                operation = getattr(Matrices(self.layout, node, out), node.op)
-                operation(*(self.values[arg] for arg in node.args))
+                write_operation(self.layout, node, out, [self.values[x] for x in node.args])
             elif not node.shape:
                 self.values[node] = self._apply(node, [self.values[arg] for arg in node.args])
             elif node in self.stored:

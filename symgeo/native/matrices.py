@@ -3,19 +3,41 @@
 from operator import attrgetter
 from typing import Any
 
+from llvmlite import ir
+
 from symgeo.graph.node import Node
-from symgeo.native.control import loop, when
+from symgeo.native.control import loop, subroutine, when
 from symgeo.native.lanes import Int
 from symgeo.native.memory import Across, Buffer
 from symgeo.native.twofold import Twofold
 
 
-class Matrices:
-    """Writes the operation of `node` into `out`; each method is named after one."""
+def write_operation(layout: Across, node: Node, out: Buffer, args: list[Buffer]) -> None:
+    """Compute a structural node into `out`, in a subroutine: LLVM is slow on many inline loops."""
+    buffers = [out, *args]
+    if node.op == "pivots":
+        buffers.append(layout.allocate(node.args[0].shape, len(out.planes)))
+    sizes = [layout.count(node.shape[:-1]), layout.size(node.shape[-1])]
+    strides = [buffer.stride for buffer in buffers]
+    name = f"{node.op} {[(len(b.planes), isinstance(b.stride, int)) for b in buffers]}"
 
-    def __init__(self, layout: Across, node: Node, out: Buffer) -> None:
-        self.layout, self.node, self.out = layout, node, out
-        self.d = layout.size(node.shape[-1])
+    def write(rows: ir.Value, d: ir.Value, *values: ir.Value) -> None:
+        planes = iter(values[len(buffers) :])
+        own = [
+            Buffer(tuple(next(planes) for _ in b.planes), b.stride if isinstance(b.stride, int) else Int(x))
+            for b, x in zip(buffers, values, strict=False)
+        ]
+        getattr(_Matrices(layout, Int(rows), Int(d), own[0]), node.op)(*own[1:])
+
+    numbers = [Int.of(x).value for x in (*sizes, *strides)]
+    subroutine(name, [*numbers, *(plane for b in buffers for plane in b.planes)], write)
+
+
+class _Matrices:
+    """Each public method is named after an operation, and writes it into `out`, of `rows` × `d`."""
+
+    def __init__(self, layout: Across, rows: Int, d: Int, out: Buffer) -> None:
+        self.layout, self.rows, self.d, self.out = layout, rows, d, out
         self._convert: Any = Twofold.of if len(out.planes) == 2 else attrgetter("hi")
 
     def _entry(self, buffer: Buffer, index: Int) -> Any:
@@ -43,13 +65,13 @@ class Matrices:
             self.layout.store(into, index, self.layout.load(source, index, live), live)
 
     def matmul(self, a: Buffer, b: Buffer) -> None:
-        for i in loop(0, self.layout.count(self.node.shape[:-1])):
+        for i in loop(0, self.rows):
             self._set_row(i, self._entry(a, i * self.d), b, 0)
             for k in loop(1, self.d):
                 self._add_row(self.out, i, self._entry(a, i * self.d + k), b, k)
 
     def outer(self, a: Buffer, b: Buffer) -> None:
-        for i in loop(0, self.layout.size(self.node.shape[0])):
+        for i in loop(0, self.rows):
             self._set_row(i, self._entry(a, i), b, 0)
 
     def transpose(self, a: Buffer) -> None:
@@ -67,8 +89,7 @@ class Matrices:
         for i in loop(0, self.d):
             self.layout.set_entry(self.out, i, self._entry(a, i * self.d + i))
 
-    def pivots(self, a: Buffer) -> None:
-        work = self.layout.allocate(self.node.args[0].shape, len(self.out.planes))
+    def pivots(self, a: Buffer, work: Buffer) -> None:
         self._copy(a, work)
         for k in loop(0, self.d):
             pivot = self._entry(work, k * self.d + k)

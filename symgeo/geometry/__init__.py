@@ -1,0 +1,1 @@
+"""Model spaces: the geometries whose geodesics are known."""

@@ -1,0 +1,108 @@
+"""A generated module, bound to its constants: the formulas that every method is composed from."""
+
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import Any
+
+from symgeo.errors import Unsupported
+from symgeo.graph import ops
+from symgeo.graph.node import Node, Shape, all_of, as_node, variable
+from symgeo.runtime.pointwise import Result, Signature
+from symgeo.runtime.space import Block, Constraint, Point, Space
+
+
+class Formulas:
+    """Each method takes and gives nodes; a point or a tangent has one for each parameter.
+
+    Tangents of a probability vector sum to 0, and those of logits are taken modulo (1, …, 1);
+    `raise_index` and `connection` give such tangents with sum 0.
+    """
+
+    def __init__(self, module: ModuleType, constants: Mapping[str, float]) -> None:
+        self.module, self.name = module, module.NAME
+        self.kind: str = module.KIND  # "exponential", "mixture", "bregman" or "metric"
+        self.constants = {
+            variable(f"constant.{i}"): float(constants[name])
+            for i, name in enumerate(module.CONSTANTS)
+        }
+        blocks = tuple(Block(**fields) for fields in module.PARAMETERS)
+        self.space = Space(self.name, blocks, self._constraints)
+        self.tangents = self.space.free(f"the tangents of {self.name}")
+
+    def coordinates(self, side: str) -> Space:
+        """The space of θ, for the side "natural", or of η, for "expectation"."""
+        self.need(side)
+        name = f"the {side} coordinates of {self.name}"
+        return Space(name, tuple(Block(**fields) for fields in getattr(self.module, side.upper())))
+
+    def signature(self, name: str, result: Space | Shape = (), **arguments: Space) -> Signature:
+        return Signature(f"{self.name}.{name}", arguments, result, self.constants)
+
+    def has(self, formula: str) -> bool:
+        return hasattr(self.module, formula)
+
+    def need(self, formula: str) -> None:
+        if self.has(formula):
+            return
+        if self.kind == "metric":
+            raise Unsupported(
+                f"{self.name} has only a metric: for dual coordinates, divergences and α ≠ 0, "
+                "declare it by a cumulant, a negentropy or a generator"
+            )
+        raise Unsupported(f"{self.name} has no closed form for {formula}")
+
+    def call(self, formula: str, *arguments: Point | Node | float) -> Any:
+        self.need(formula)
+        flat = [x for arg in arguments for x in (arg if isinstance(arg, Sequence) else [arg])]
+        return getattr(self.module, formula)(*map(as_node, flat), *self.constants)
+
+    def scalar(self, formula: str, *arguments: Point | Node | float) -> Node:
+        return as_node(self.call(formula, *arguments))
+
+    def blocks(self, formula: str, *arguments: Point | Node | float) -> Point:
+        return tuple(map(as_node, self.call(formula, *arguments)))
+
+    def _tangent(self, formula: str, *arguments: Point | Node | float) -> Point:
+        pairs = zip(self.blocks(formula, *arguments), self.space.blocks, strict=True)
+        return tuple(ops.spread(x, block.shape) for x, block in pairs)
+
+    def _constraints(self, p: Point) -> list[Constraint]:
+        return [Constraint(*entry) for entry in self.call("domain", p)]
+
+    def inside(self, p: Point) -> Node:
+        return all_of(constraint.holds for constraint in self._constraints(p))
+
+    def inner(self, p: Point, u: Point, v: Point) -> Node:
+        """g(u, v)."""
+        return self.scalar("inner", p, u, v)
+
+    def lower_index(self, p: Point, v: Point) -> Point:
+        """The covector g v."""
+        return self._tangent("lower_index", p, v)
+
+    def raise_index(self, p: Point, w: Point) -> Point:
+        """The vector g⁻¹ w."""
+        return self._tangent("raise_index", p, w)
+
+    def connection(self, p: Point, u: Point, v: Point, alpha: Node | float = 0) -> Point:
+        """The vector Γ⁽ᵅ⁾(u, v): a geodesic's acceleration is −Γ(v, v)."""
+        return self._tangent("connection", p, u, v, alpha)
+
+    def to_chart(self, p: Point) -> Point:
+        """Coordinates free of the domain's simple bounds: logarithms, logits, or p itself.
+
+        A probability vector goes to log p, and comes back by softmax. Matrices stay as they are.
+        """
+        return self._tangent("to_chart", p)
+
+    def from_chart(self, x: Point) -> Point:
+        return self._tangent("from_chart", x)
+
+    def inverse(self, formula: str, coordinates: Point) -> Result:
+        """The point that `from_natural`, `from_expectation` or `from_model` gives, and when."""
+        values, requires = self.call(formula, coordinates)
+        return Result(tuple(map(as_node, values)), requires)
+
+    def interior(self) -> Point:
+        """Some point well inside the domain, for a solver to start from."""
+        return self._tangent("interior")
