@@ -47,6 +47,12 @@ def _source_digest(*packages: str) -> str:
     return digest(*(file.read_bytes() for file in files))
 
 
+def source_key(function: Any, *uses: str) -> str:
+    """A key that changes with the subpackage of `function`, and with those that it `uses`."""
+    source = _source_digest(function.__module__.split(".")[1], *uses)
+    return digest(source, function.__module__, function.__qualname__)
+
+
 @functools.cache
 def folder() -> Path:
     """This release's folder in the cache; a temporary one if the cache cannot be written."""
@@ -145,9 +151,7 @@ def kernel(signature: Any, *, uses: tuple[str, ...] = ()) -> Callable[[Any], Cal
     def decorate(function: Any) -> Callable[..., Any]:
         @functools.cache
         def compiled() -> Callable[..., Any]:
-            source = _source_digest(function.__module__.split(".")[1], *uses)
-            key = digest(source, function.__module__, function.__qualname__)
-            return _entry_point(key, jitable(function), signature)
+            return _entry_point(source_key(function, *uses), jitable(function), signature)
 
         return functools.wraps(function)(lambda *args: compiled()(*args))
 

@@ -1,0 +1,113 @@
+"""Run an algorithm on stacks in doubles, and again with more digits for the rows that need them.
+
+An algorithm returns its results and then each row's *loss*: the relative error that it expects,
+in roundings. The same code runs on arrays of mpmath numbers, through the functions here.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symgeo.native.rows import DONE
+from symgeo.runtime.program import OUTSIDE, UNRESOLVED
+from symgeo.runtime.threads import check_interrupt
+
+Stack = NDArray[Any]  # Rows along the last axis: `(rows,)`, `(d, rows)` or `(n, m, rows)`
+Algorithm = Callable[..., Sequence[Stack]]
+TOLERANCE = 3e-11
+_ENTRIES = 2**15  # Of a stack of matrices, so that the temporaries stay in the processor's cache
+_LARGEST_EXACT = 24  # mpmath would take hours on larger matrices.
+_MOST_DIGITS = 2500
+
+_context: ContextVar[Any] = ContextVar("mpmath", default=None)
+context = _context.get
+
+
+def rounding() -> Any:
+    """The unit roundoff of the numbers in use."""
+    return 2.0**-53 if context() is None else context().eps
+
+
+def _elementwise(name: str, double: np.ufunc) -> Callable[[Stack], Stack]:
+    def function(x: Stack) -> Stack:
+        if context() is None:
+            return double(np.ascontiguousarray(x))  # A strided loop may round differently.
+        return np.frompyfunc(getattr(context(), name), 1, 1)(x)
+
+    return function
+
+
+sqrt, exp, expm1, log, log1p, sinh, cosh, tanh = (
+    _elementwise(name, getattr(np, name))
+    for name in ("sqrt", "exp", "expm1", "log", "log1p", "sinh", "cosh", "tanh")
+)
+asinh = _elementwise("asinh", np.arcsinh)
+
+
+def ratio(a: Any, b: Stack, limit: Any = 0.0) -> Stack:
+    """a / b, and `limit` where b is 0."""
+    zero = b == 0
+    return np.where(zero, limit, a / np.where(zero, 1.0, b)) if zero.any() else a / b
+
+
+def chunk_rows(d: int) -> int:
+    """How many rows to work on at once."""
+    rows = min(_ENTRIES // d**2, 4096)
+    return max(rows // 8 * 8, 8 if d <= 64 else 1)
+
+
+def solve(algorithm: Algorithm, *arrays: NDArray[np.float64]) -> tuple[NDArray[Any], ...]:
+    """Apply `algorithm` to arrays with rows first; return its results and each row's code."""
+    d = max(array.shape[-1] for array in arrays if array.ndim == 3)
+    step, parts = chunk_rows(d), []
+    with np.errstate(all="ignore"):
+        for first in range(0, len(arrays[0]), step):
+            check_interrupt()
+            stacks = [
+                np.moveaxis(x[first : first + step], 0, -1).astype(float, "C") for x in arrays
+            ]
+            parts.append([np.moveaxis(x, -1, 0) for x in _solve_chunk(algorithm, stacks, d)])
+    return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+
+
+def _solve_chunk(algorithm: Algorithm, stacks: list[Stack], d: int) -> list[Stack]:
+    *results, loss = algorithm(*stacks)
+    codes = np.where((loss * rounding() <= TOLERANCE) & _finite(results), DONE, UNRESOLVED)
+    for row in np.flatnonzero(codes != DONE) if d <= _LARGEST_EXACT else ():
+        exact = _solve_exactly(algorithm, [x[..., row : row + 1] for x in stacks], loss[row])
+        if exact:
+            codes[row] = DONE if _finite(exact).all() else OUTSIDE
+            for result, value in zip(results, exact, strict=True):
+                result[..., row] = value[..., 0]
+    return [*results, codes]
+
+
+def _finite(results: Sequence[Stack]) -> Stack:
+    return np.all([np.isfinite(x).reshape(-1, x.shape[-1]).all(axis=0) for x in results], axis=0)
+
+
+def _solve_exactly(algorithm: Algorithm, stacks: list[Stack], loss: Any) -> list[Stack]:
+    """One row's results, or nothing. A loss of NaN means that more digits will not help."""
+    import mpmath  # It is slow to import.
+
+    mp = mpmath.mp.clone()
+    mp.dps = 30 + int(math.log10(loss)) if 1 < loss < math.inf else 60
+    token = _context.set(mp)
+    try:
+        while mp.dps < _MOST_DIGITS:
+            try:
+                *results, (loss,) = algorithm(*map(np.frompyfunc(mp.mpf, 1, 1), stacks))
+            except (ZeroDivisionError, np.linalg.LinAlgError):
+                loss = math.inf
+            if loss * mp.eps <= TOLERANCE / 1000:
+                return [x.astype(float) for x in results]
+            if mp.isnan(loss):
+                break
+            mp.dps *= 2
+        return []
+    finally:
+        _context.reset(token)

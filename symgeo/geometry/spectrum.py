@@ -1,0 +1,195 @@
+"""The eigenvalues of P⁻¹Q, in one kernel with a pair to a lane.
+
+With c = Q₀₀ / P₀₀ and P = L Lᵀ they are c (1 + e), for the eigenvalues e of L⁻¹ (Q / c − P) L⁻ᵀ.
+Q − cP is rounded once, so nearly equal and nearly proportional pairs keep their relative accuracy.
+Each e errs by a few roundings of the largest; a row for which that is too much comes out as NaN.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from symgeo.geometry.tiles import Tile, factorise, opened, summed
+from symgeo.native import cache, special
+from symgeo.native.control import Cell, loop, repeat
+from symgeo.native.lanes import WIDTH, Int, Lanes, copysign, fma, maximum, minimum, where
+from symgeo.native.memory import Across, gather, scatter
+from symgeo.runtime.tiers import Floats
+
+# A measure of a pair, from log c and the column of log(1 + e)
+Summary = Callable[[Lanes, Tile], Lanes]
+LOSS = 2.0**16  # How many roundings of the result an eigenvalue's error may come to
+_NEGLIGIBLE = 2.0**-106  # A squared off-diagonal entry, once the largest entry is 1
+_FLOOR = 2.0**-200  # Keeps a sweep from dividing by 0 where the matrix has split
+_SWEEPS = 40
+
+
+def length(offset: Lanes, logs: Tile) -> Lanes:
+    """√(½ Σ log² λ)."""
+    return (0.5 * summed(0, logs.size, lambda i: (logs[i] + offset, logs[i] + offset))).sqrt()
+
+
+def measure(summary: Summary, p: Floats, q: Floats) -> Floats:
+    """`summary` of each pair of matrices, `(rows, d, d)` each; NaN where it is in doubt."""
+    out = np.empty(len(p))
+    _compiled(summary)(np.ascontiguousarray(p, float), np.ascontiguousarray(q, float), out)
+    return out
+
+
+@functools.cache
+def _compiled(summary: Summary) -> Callable[..., int]:
+    kinds = [types.Array(types.float64, axes, "C") for axes in (3, 3, 1)]
+
+    def write(context: Any, *values: ir.Value) -> ir.Value:
+        (p, (rows, d, _)), (q, _), (out, _) = map(functools.partial(opened, context), kinds, values)
+        layout = Across({})
+        with layout.scratch():
+            factor, gap = Tile(layout, d, d), Tile(layout, d, d)
+            diagonal, squares, work = (Tile(layout, d, 1) for _ in range(3))
+            for first in loop(0, rows, WIDTH):
+                own = [where(first + i < rows, first + i, rows - 1) for i in range(WIDTH)]
+                ratio = _read(p, q, [row * factor.size for row in own], factor, gap)
+                factorise(factor)
+                whiten(factor, gap, work)
+                scale = eigenvalues(gap, diagonal, squares, work)
+                scatter(out, own, _summarise(summary, ratio, scale, diagonal))
+        return rows.value
+
+    key = cache.digest(cache.source_key(measure), cache.source_key(summary))
+    return cache.traced_function(key, write, types.int64(*kinds))
+
+
+def _read(p: ir.Value, q: ir.Value, starts: list[Int], first: Tile, gap: Tile) -> Lanes:
+    """Fill the lower triangles with P and Q / c − P, both symmetrised, and return c."""
+    d, ratio = first.width, gather(q, starts) / gather(p, starts)
+    half = 0.5 / ratio
+    for i in loop(0, d):
+        for j in loop(0, i + 1):
+            places = [[start + entry for start in starts] for entry in (i * d + j, j * d + i)]
+            (p0, p1), (q0, q1) = ([gather(x, place) for place in places] for x in (p, q))
+            first[i, j] = 0.5 * (p0 + p1)
+            gap[i, j] = (fma(-ratio, p0, q0) + fma(-ratio, p1, q1)) * half
+    # Towards underflow, Q − cP would be rounded to a fixed step.
+    least = Cell(ratio)
+    for i in loop(0, d):
+        least.value = minimum(first[i, i] * minimum(ratio, Lanes.of(1.0)), least.value)
+    return where(least.value > 2.0**-900, ratio, math.nan)
+
+
+def whiten(factor: Tile, a: Tile, work: Tile) -> None:
+    """Overwrite the lower triangle of `a` with that of L⁻¹ a L⁻ᵀ, in d³/2 products."""
+    d = a.width
+    for k in loop(0, d):
+        scale = factor[k, k]
+        corner = a[k, k] * scale * scale
+        a[k, k] = corner
+        for i in loop(k + 1, d):
+            work[i] = fma(-0.5 * corner, factor[i, k], a[i, k] * scale)
+            factor[k, i] = factor[i, k]
+        _subtract_outer(a, k + 1, d, work.__getitem__, lambda i, k=k: factor[k, i])
+        for i in loop(k + 1, d):
+            known = summed(k + 1, i, lambda j, i=i: (factor[i, j], work[j]))
+            work[i] = (fma(-0.5 * corner, factor[k, i], work[i]) - known) * factor[i, i]
+            a[i, k] = work[i]
+
+
+def _subtract_outer(
+    a: Tile, start: Int | int, stop: Int, x: Callable[[Int], Lanes], y: Callable[[Int], Lanes]
+) -> None:
+    """Take x yᵀ + y xᵀ from the lower triangle of a diagonal block."""
+    for i in loop(start, stop):
+        xi, yi = -x(i), -y(i)
+        for j in loop(start, i + 1):
+            a[i, j] = fma(xi, y(j), fma(yi, x(j), a[i, j]))
+
+
+def eigenvalues(a: Tile, out: Tile, squares: Tile, work: Tile) -> Lanes:
+    """Write the eigenvalues of `a` over the scale that is returned, its largest entry."""
+    d, largest = a.width, Cell(Lanes.of(0.0))
+    for i in loop(0, d):
+        for j in loop(0, i + 1):
+            largest.value = maximum(largest.value, abs(a[i, j]))
+    unit = where(largest.value.equals(0.0), 1.0, 1.0 / largest.value)
+    for i in loop(0, d):
+        for j in loop(0, i + 1):
+            a[i, j] = a[i, j] * unit
+    for step in loop(1, d - 1):
+        squares[d - step - 1] = _reflect(a, d - step, work)
+    for i in loop(0, d):
+        out[i] = a[i, i]
+    for _ in loop(1, where(d > 1, Int.of(2), Int.of(1))):
+        squares[0] = a[1, 0] * a[1, 0]
+        for step in loop(1, d - 1):
+            _deflate(out, squares, d - step)
+        shift = _shift(out, squares, Int.of(1))
+        out[0], out[1] = out[0] + (out[1] - shift), shift
+    return largest.value
+
+
+def _reflect(a: Tile, m: Int, work: Tile) -> Lanes:
+    """Clear row m but for its last two entries (Householder); return the first one's square."""
+    square = summed(0, m, lambda j: (a[m, j], a[m, j]))
+    last = a[m, m - 1]
+    norm = copysign(square.sqrt(), last)
+    a[m, m - 1] = last + norm
+    weight = where(square > _FLOOR, 1.0 / fma(last, norm, square), 0.0)
+    for i in loop(0, m):
+        ui = a[m, i]
+        total = Cell(a[i, i] * ui)
+        for j in loop(0, i):
+            total.value = fma(a[i, j], a[m, j], total.value)
+            work[j] = fma(a[i, j], ui, work[j])
+        work[i] = total.value
+    along = -0.5 * weight * summed(0, m, lambda j: (work[j], a[m, j]))
+    for i in loop(0, m):
+        work[i] = fma(along, a[m, i], work[i]) * weight
+    _subtract_outer(a, 0, m, work.__getitem__, lambda i: a[m, i])
+    return square
+
+
+def _shift(diagonal: Tile, squares: Tile, m: Int) -> Lanes:
+    """The eigenvalue of the last 2 × 2 block that is nearer to its last entry (Wilkinson)."""
+    half, square = 0.5 * (diagonal[m - 1] - diagonal[m]), squares[m - 1]
+    return diagonal[m] - square / (half + copysign(fma(half, half, square + _FLOOR).sqrt(), half))
+
+
+def _deflate(diagonal: Tile, squares: Tile, m: Int) -> None:
+    """Root-free QR sweeps (Pal, Walker and Kahan) until `diagonal[m]` is an eigenvalue."""
+    sweeps = Cell(Int.of(0))
+    with repeat(lambda: (squares[m - 1] > _NEGLIGIBLE).any() & (sweeps.value < _SWEEPS)):
+        sweeps.value += 1
+        active, shift = squares[m - 1] > _NEGLIGIBLE, _shift(diagonal, squares, m)
+        gamma = Cell(diagonal[0] - shift)
+        pivot, cos = Cell(gamma.value * gamma.value), Cell(Lanes.of(1.0))
+        square = Cell(squares[0] + _FLOOR)
+        for i in loop(0, m):
+            old, p, b, entry = gamma.value, pivot.value, square.value, diagonal[i + 1]
+            total = p + b
+            inverse = 1.0 / total
+            c, s = p * inverse, b * inverse
+            new = fma(p, entry - shift, -(b * old)) * inverse
+            pivot.value = where(p > _FLOOR**3, new * new * (total / p), cos.value * b)
+            square.value = where(i + 1 < m, squares[i + 1] + _FLOOR, 0.0)
+            diagonal[i] = where(active, old + (entry - new), diagonal[i])
+            squares[i] = where(active, s * (pivot.value + square.value), squares[i])
+            gamma.value, cos.value = new, c
+        diagonal[m] = where(active, shift + gamma.value, diagonal[m])
+    diagonal[m] = where(squares[m - 1] <= _NEGLIGIBLE, diagonal[m], math.nan)
+
+
+def _summarise(summary: Summary, ratio: Lanes, scale: Lanes, values: Tile) -> Lanes:
+    low, size = Cell(Lanes.of(0.0)), Cell(Lanes.of(0.0))
+    for i in loop(0, values.size):
+        e = values[i] * scale
+        low.value, size.value = minimum(low.value, e), maximum(size.value, abs(e))
+        values[i] = special.log1p(e)
+    result = summary(special.log(ratio), values)
+    # The smallest eigenvalue has the largest relative error. Squares that underflow fail here too.
+    error = size.value / (1.0 + low.value)
+    sure = (error <= LOSS * minimum(result, Lanes.of(16.0))) & (result < math.inf)
+    return where(sure & ((result > 2.0**-500) | scale.equals(0.0)), result, math.nan)
