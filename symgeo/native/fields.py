@@ -30,8 +30,12 @@ def compile_field(
     dims: Sequence[Dim],
     *,
     along: bool = False,
+    twofold: bool = False,
 ) -> int:
-    """The address of a kernel for `call_field`. Outputs are numbers: use `where` for conditions."""
+    """The address of a kernel for `call_field`. Outputs are numbers: use `where` for conditions.
+
+    A `twofold` field works in double-doubles, between inputs and outputs that are doubles.
+    """
 
     def write(context: Any, x: Any, y: Any, fixed: Any, sizes: Any, count: Any) -> Any:
         layout = (Along if along else Across)(
@@ -56,7 +60,7 @@ def compile_field(
                 }
                 for node, buffer in zip(inputs, place(x, inputs, point), strict=True):
                     values[node] = buffer if node.shape else layout.entry(buffer, Int.of(0))
-                values = Emitter(roots, values, layout, twofold=False).values
+                values = Emitter(roots, values, layout, twofold=twofold).values
                 for root, buffer in zip(roots, place(y, roots, point), strict=True):
                     if not root.shape:
                         layout.set_entry(buffer, Int.of(0), values[root])
@@ -66,11 +70,15 @@ def compile_field(
         return I64(0)
 
     groups = [b"".join(node.digest for node in nodes) for nodes in (inputs, outputs, constants)]
-    return cache.traced_address(cache.digest("field", *groups, repr((dims, along))), write, _SIGNATURE)
+    return cache.traced_address(
+        cache.digest("field", *groups, repr((dims, along, twofold))), write, _SIGNATURE
+    )
 
 
 @intrinsic
-def call_field(typing: Any, address: Any, x: Any, y: Any, fixed: Any, sizes: Any, count: Any) -> Any:
+def call_field(
+    typing: Any, address: Any, x: Any, y: Any, fixed: Any, sizes: Any, count: Any
+) -> Any:
     """Evaluate a field at `count` points, from Numba code. All four arrays are C-contiguous.
 
     `x` and `y` hold the entries of the inputs and of the outputs, in order. They are indexed

@@ -1,0 +1,173 @@
+"""The compiled formulas behind the geodesic solvers. Each is built when a row first needs it."""
+
+import functools
+from collections.abc import Mapping, Sequence
+
+from symgeo.graph import ops
+from symgeo.graph.bounds import Bounds
+from symgeo.graph.calculus import along, pullback
+from symgeo.graph.node import ZERO, Dim, Node, add_all, substitute
+from symgeo.runtime.formulas import Formulas
+from symgeo.runtime.space import Point
+from symgeo.runtime.tiers import DOUBLE
+from symgeo.solvers.charts import Chart, usual_side
+from symgeo.solvers.layout import NAN, Field, Layout, scalars, shaped
+
+_STEP, _ALPHA, _SCALE = scalars("step", "alpha", "scale")
+_FLOOR = 2.0**-10  # An entry's error is relative to at least this share of the largest entry.
+
+
+def _times(factor: Node, point: Point) -> Point:
+    return shaped([factor * x for x in point], point)
+
+
+def _minus(a: Point, b: Point) -> Point:
+    return tuple(x - y for x, y in zip(a, b, strict=True))
+
+
+class Equations:
+    """One family at given sizes, in doubles or in double-doubles.
+
+    In the docstrings p and q are in the parameters; x, v, w and a are in the chart.
+    """
+
+    def __init__(self, f: Formulas, sizes: Mapping[Dim, int], twofold: bool = False) -> None:
+        self.f, self.layout, self.twofold = f, Layout(f, sizes), twofold
+        self.chart = Chart(f, usual_side(f))
+        self.width, self.cost = self.layout.width, self.layout.cost * (30 if twofold else 1)
+        self._alpha = ZERO if f.kind == "metric" else _ALPHA
+        self._x, self._v, self._w, self._a = self.layout.variables("x", "v", "w", "a")
+        places = zip(self.layout.starts, self.layout.starts[1:], self.chart.periods, strict=False)
+        # The column and the period of each of the chart's coordinates that is an angle
+        self.angles = [(i, period) for a, b, period in places if period for i in range(a, b)]
+
+    @functools.cached_property
+    def precise(self) -> "Equations":
+        return self if self.twofold else Equations(self.f, self.layout.sizes, twofold=True)
+
+    def _field(self, inputs: Sequence[Node], outputs: Sequence[Node]) -> Field:
+        return Field(self.layout, inputs, outputs, self.twofold)
+
+    def _if_inside(self, value: Node) -> Node:
+        return ops.where(self.chart.inside(self._x), value, NAN)
+
+    @functools.cached_property
+    def chord(self) -> Field:
+        """(p, q) ↦ (x(p), x(q) − x(p)), in double-doubles so that a near pair keeps its digits."""
+        p, q = self._x, self._v
+        start, end = (self.chart.coordinates(self.f.space.clean(point)) for point in (p, q))
+        return Field(self.layout, [*p, *q], [*start, *_minus(end, start)], twofold=True)
+
+    @functools.cached_property
+    def enter(self) -> Field:
+        """(p, a tangent) ↦ (x, v)."""
+        p = self.f.space.clean(self._x)
+        outputs = [*self.chart.coordinates(p), *self.chart.velocity(p, self._v)]
+        return self._field([*self._x, *self._v], outputs)
+
+    @functools.cached_property
+    def leave(self) -> Field:
+        """x ↦ p, or NaN outside the domain."""
+        point = self.chart.tidy(self.chart.point(self._x))
+        return Field(self.layout, self._x, [self._if_inside(part) for part in point])
+
+    @functools.cached_property
+    def tidy(self) -> Field:
+        """p ↦ p as it is returned."""
+        return Field(self.layout, self._x, self.chart.tidy(self.f.space.clean(self._x)))
+
+    @functools.cached_property
+    def tangent(self) -> Field:
+        """(x, v) ↦ the tangent in the parameters."""
+        outputs = self.chart.centred(self.chart.tangent(self._x, self._v))
+        return self._field([*self._x, *self._v], outputs)
+
+    @functools.cached_property
+    def speed(self) -> Field:
+        """(x, v) ↦ √g(v, v)."""
+        square = self.chart.square(self._x, self._v)
+        return self._field([*self._x, *self._v], [self._if_inside(ops.sqrt(square))])
+
+    @functools.cached_property
+    def lowered(self) -> Field:
+        """(x, v) ↦ the covector g v, in the chart."""
+        point = self.chart.point(self._x)
+        covector = self.f.lower_index(point, self.chart.tangent(self._x, self._v))
+        outputs = shaped(pullback(point, covector, self._x), self._x)
+        return self._field([*self._x, *self._v], outputs)
+
+    @functools.cached_property
+    def gauge(self) -> Field:
+        """(x, v) ↦ g(v, v) in doubles, and a bound on its rounding error."""
+        p, u = self._w, self._a
+        value, error = Bounds(DOUBLE)(
+            self.f.inner(*(tuple(map(ops.symmetrize, y)) for y in (p, u, u)))
+        )
+        given = [*self.chart.point(self._x), *self.chart.tangent(self._x, self._v)]
+        outputs = substitute([value, error * DOUBLE.unit], dict(zip([*p, *u], given, strict=True)))
+        return Field(self.layout, [*self._x, *self._v], outputs)
+
+    @functools.cached_property
+    def _acceleration(self) -> Point:
+        return self.chart.turning(self._x, self._v, self._v, self._alpha)
+
+    @functools.cached_property
+    def residual(self) -> Field:
+        """(x, v, a, α, c) ↦ the geodesic's acceleration a*, r = a* − a, |cv|² and |cr|²."""
+        x, v, a = self._x, self._v, self._a
+        miss = _minus(self._acceleration, a)
+        squares = [self.chart.square(x, _times(_SCALE, y)) for y in (v, miss)]
+        outputs = [*self._acceleration, *miss, self._if_inside(squares[0]), squares[1]]
+        return self._field([*x, *v, *a, _ALPHA, _SCALE], outputs)
+
+    def _slopes(self, state: Sequence[Node], rates: Sequence[Node]) -> Field:
+        outputs = _times(self._if_inside(_STEP), (*self._v, *self._acceleration, *rates))
+        return self._field([*self._x, *self._v, *state, _STEP, _ALPHA], outputs)
+
+    @functools.cached_property
+    def geodesic(self) -> tuple[Field, Field]:
+        """(x, v, h, α) ↦ h (x′, v′), and the judge of a step's error."""
+        return self._slopes((), ()), self._judge(2, (1, 1))
+
+    @functools.cached_property
+    def transport(self) -> tuple[Field, Field]:
+        """As `geodesic`, for the state (x, v, w) with w parallel."""
+        rates = self.chart.turning(self._x, self._v, self._w, self._alpha)
+        return self._slopes(self._w, rates), self._judge(3, (1, 1, 2))
+
+    @functools.cached_property
+    def carriage(self) -> tuple[Field, Field]:
+        """As `transport`, with steps that ignore w, so that it stays linear."""
+        return self.transport[0], self._judge(3, (1, 1))
+
+    @functools.cached_property
+    def variation(self) -> tuple[Field, Field]:
+        """As `geodesic`, for (x, v, δx, δv). The steps ignore the variation, so it stays linear."""
+        change = (*self._w, *self._a)
+        rates = shaped(along(self._acceleration, (*self._x, *self._v), change), self._x)
+        return self._slopes(change, (*self._a, *rates)), self._judge(4, (1, 1))
+
+    def _judge(self, parts: int, measures: Sequence[int]) -> Field:
+        """DOP853's error. Part k of the state is measured against the part `measures[k]`.
+
+        A position is measured against the velocity, as the chart's origin means nothing.
+        """
+        new, fifth, third, old = (
+            self.layout.variables(*(f"{name}{k}" for k in range(parts))) for name in "nfto"
+        )
+
+        def inverse_scales(k: int) -> list[Node]:
+            sizes = [abs(a) + abs(b) for a, b in zip(new[k], old[k], strict=True)]
+            floor = functools.reduce(ops.maximum, map(ops.largest, sizes)) * _FLOOR + 2.0**-1000
+            return [1 / (size + floor) for size in sizes]
+
+        fine, rough = (
+            add_all(
+                ops.total((error * weight) ** 2)
+                for part, k in zip(errors, measures, strict=False)
+                for error, weight in zip(part, inverse_scales(k), strict=True)
+            )
+            for errors in (fifth, third)
+        )
+        inputs = [node for state in (new, fifth, third, old) for part in state for node in part]
+        return Field(self.layout, inputs, [fine / ops.sqrt(fine + rough / 100 + 2.0**-1000)])
