@@ -32,9 +32,10 @@ from symgeo.geometry.stacks import inner, product, transposed
 from symgeo.runtime.threads import check_interrupt
 
 Record = TypeVar("Record", bound=tuple)
-_FAR = 4.0  # The largest s from which other minima are looked for
+_FAR = 8.0  # The largest s from which other minima are looked for; none has been seen below 15.
 _STEPS = 300
-_SEARCHED = 1e-5  # The relative distance from its minimum at which a start can be judged
+LENGTH_TOLERANCE = 1e-6  # For the velocity, if only the length is wanted: its error is the square.
+_TURN = np.array([[0.0, 1.0], [-1.0, 0.0]])[:, :, None]
 
 
 class Problem(NamedTuple):
@@ -54,7 +55,7 @@ class Lift(NamedTuple):
     noise: Stack  # The error of each s, in roundings
 
 
-def _rows(record: Record, chosen: Stack) -> Record:
+def rows_of(record: Record, chosen: Stack) -> Record:
     return type(record)(*(np.take(x, chosen, axis=-1) for x in record))
 
 
@@ -81,7 +82,7 @@ def _evaluate(problem: Problem, w: Stack) -> Lift:
     u, z, v = st.svd(matrix)
     s = 2 * asinh(z)
     columns = np.maximum(abs(problem.base).max(axis=0), abs(turn).max(axis=0))
-    noise = 4 * (columns[:, None] * abs(v)).max(axis=0) / cosh(0.5 * s)
+    noise = 2 * st.value_errors(columns, v) / cosh(0.5 * s)
     return Lift(w, u, z, v, s, 0.5 * inner(s, s), noise)
 
 
@@ -153,16 +154,13 @@ def _newton_step(problem: Problem, lift: Lift) -> tuple[Stack, Stack]:
     return step, -inner(step, model.gradient)
 
 
-_TURN = np.array([[0.0, 1.0], [-1.0, 0.0]])[:, :, None]
-
-
 def _descend(problem: Problem, w: Stack, tolerance: float) -> tuple[Lift, Stack]:
     """Go downhill from `w`. Return the lifts, and which of them reached a minimum.
 
     That is one whose Newton step is below `tolerance` times the distance, or lost in rounding.
     """
     lift = _evaluate(problem, w)
-    found, reached = _rows(lift, np.arange(w.shape[-1])), np.zeros(w.shape[-1], bool)
+    found, reached = rows_of(lift, np.arange(w.shape[-1])), np.zeros(w.shape[-1], bool)
     rows = np.arange(len(reached))
     for _ in range(_STEPS):
         check_interrupt()
@@ -174,7 +172,7 @@ def _descend(problem: Problem, w: Stack, tolerance: float) -> tuple[Lift, Stack]
         if not len(going):
             break
         if len(going) < len(rows):
-            rows, problem, lift = rows[going], _rows(problem, going), _rows(lift, going)
+            rows, problem, lift = rows[going], rows_of(problem, going), rows_of(lift, going)
             step = np.take(step, going, axis=-1)
         lift = _line_search(problem, lift, step)
         _assign(found, rows, lift)
@@ -189,7 +187,7 @@ def _line_search(problem: Problem, lift: Lift, step: Stack) -> Lift:
         if not len(worse):
             break
         w = lift.w[..., worse] + step[..., worse] * 0.3 ** (attempt * (attempt + 3) / 4)
-        _assign(trial, worse, _evaluate(_rows(problem, worse), w))
+        _assign(trial, worse, _evaluate(rows_of(problem, worse), w))
     return trial
 
 
@@ -220,8 +218,8 @@ def _search(problem: Problem, best: Lift) -> Stack:
     group = max(chunk_rows(len(w)) // count, 1)
     for first in range(0, len(starts), group):
         some = starts[first : first + group]
-        copies = _rows(problem, np.tile(np.arange(count), len(some)))
-        found, _ = _descend(copies, np.concatenate(some, axis=-1), _SEARCHED / 10)
+        copies = rows_of(problem, np.tile(np.arange(count), len(some)))
+        found, _ = _descend(copies, np.concatenate(some, axis=-1), LENGTH_TOLERANCE)
         for k in range(len(some)):
             own = slice(k * count, (k + 1) * count)
             better = found.value[own] < value * (1 - 4e-12)
@@ -238,10 +236,10 @@ def shortest(problem: Problem, tolerance: float) -> tuple[Lift, Stack]:
     lift, reached = _descend(problem, _first_start(problem), tolerance)
     far = np.flatnonzero((st.largest(lift.s) > _FAR) & (st.largest(problem.mean) > 0))
     if len(far):
-        w = _search(_rows(problem, far), _rows(lift, far))
+        w = _search(rows_of(problem, far), rows_of(lift, far))
         moved = st.largest(w - lift.w[..., far]) > 0
         if moved.any():
             far = far[moved]
-            better, reached[far] = _descend(_rows(problem, far), w[..., moved], tolerance)
+            better, reached[far] = _descend(rows_of(problem, far), w[..., moved], tolerance)
             _assign(lift, far, better)
     return lift, reached

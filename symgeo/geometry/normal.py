@@ -64,15 +64,11 @@ class Path(NamedTuple):
     problem: lift.Problem
     lift: lift.Lift
     blur: Stack  # The error of the whitened mean, in roundings
-    failure: Stack  # 0; or the loss of a row whose descent or reduction failed
-
-    def end(self) -> Stack:
-        """K(1)."""
-        return self.problem.shrink[:, None] * self.lift.v
+    failure: Stack  # The reduction's loss; NaN where the descent did not converge
 
     def start(self) -> Stack:
         """K(0), which is N."""
-        return (self.end() - self.lift.u[:-1] * self.lift.z) / cosh(0.5 * self.lift.s)
+        return _ends(self.problem, self.lift)[0]
 
     def velocity(self) -> tuple[Stack, Stack]:
         block = product(self.lift.u * self.lift.s, transposed(self.start()))
@@ -90,38 +86,69 @@ class Path(NamedTuple):
         return length, ratio(error, length) + self.failure
 
 
-def connect(
-    p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack, tolerance: float | None = None
-) -> Path:
-    """The shortest geodesic. Its velocity is within `tolerance`; by default, within rounding."""
+def _ends(problem: lift.Problem, found: lift.Lift) -> tuple[Stack, Stack]:
+    end = problem.shrink[:, None] * found.v
+    return (end - found.u[:-1] * found.z) / cosh(0.5 * found.s), end
+
+
+def standardise(
+    p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack
+) -> tuple[pencil.Pencil, Stack, Stack]:
+    """Move p to N(0, I) and make q's covariance diagonal. Also q's mean, and its error there."""
     pair = pencil.reduce(p_cov, q_cov)
     mean, terms = pair.vector(q_mean - p_mean)
+    return pair, mean, st.largest(terms * precision.exp(-0.5 * np.maximum(pair.logs, 0)))
+
+
+def connect(
+    p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack, tolerance: float = 0.0
+) -> Path:
+    """The shortest geodesic. Its velocity may err by `tolerance`, relatively, beyond its loss."""
+    pair, mean, blur = standardise(p_mean, p_cov, q_mean, q_cov)
     problem = lift.pose(mean, pair.logs)
-    found, reached = lift.shortest(problem, 8 * rounding() if tolerance is None else tolerance)
-    blur = st.largest(terms * np.minimum(problem.shrink, 1.0))
+    found, reached = lift.shortest(problem, tolerance + 4 * rounding())
     return Path(pair, problem, found, blur, np.where(reached, pair.loss(), math.nan))
 
 
-def _distance(*points: Stack) -> tuple[Stack, ...]:
-    # The length's error is the square of the velocity's.
-    return connect(*points, tolerance=1e-6).length()
+def _distance(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
+    return connect(p_mean, p_cov, q_mean, q_cov, lift.LENGTH_TOLERANCE).length()
 
 
-def _log(*points: Stack) -> tuple[Stack, ...]:
-    path = connect(*points)
+def _log(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
+    path = connect(p_mean, p_cov, q_mean, q_cov)
     frame, (mean, cov) = path.pair.frame(), path.velocity()
     return st.apply(frame, mean), st.congruence(frame, cov), path.loss()
 
 
-def _point(frame: Stack, first: Stack, second: Stack, drift: Stack) -> tuple[Stack, ...]:
-    """The shift of the mean, the covariance and the loss, from K = first + second and sinh · u."""
-    u, values, v = st.svd(transposed(first + second))
-    inverse = product(v / values, transposed(u))  # K⁻ᵀ
+class Station(NamedTuple):
+    """A point on a geodesic from N(0, I)."""
+
+    k: Stack
+    factor: Stack  # K⁻ᵀ, a factor of the covariance
+    drift: Stack  # Kᵀμ
+    loss: Stack
+
+    def placed(self, mean: Stack, frame: Stack) -> tuple[Stack, Stack]:
+        """Its mean and covariance if the geodesic starts at N(mean, frame frameᵀ)."""
+        factor = product(frame, self.factor)
+        return mean + st.apply(factor, self.drift), st.congruence(factor, np.ones_like(mean))
+
+
+def _station(first: Stack, second: Stack, drift: Stack) -> Station:
+    """From the two terms of K, and sinh(ts/2) u."""
+    k = first + second
+    u, values, v = st.svd(transposed(k))
+    factor = product(v / values, transposed(u))
     terms = (abs(first) + abs(second)).max(axis=1)
-    loss = 4 * st.largest(inverse * terms[:, None])
-    factor = product(frame, inverse)
-    shift = st.apply(factor, drift) * lift.root_two(drift)
-    return shift, st.congruence(factor, np.ones_like(drift)), loss
+    return Station(k, factor, drift * lift.root_two(k), 4 * st.largest(factor * terms[:, None]))
+
+
+def station(problem: lift.Problem, found: lift.Lift, t: Stack) -> Station:
+    """K is a blend of its ends, which does not cancel between them as its definition does."""
+    drift = sinh(0.5 * t * found.s)
+    early, late = ratio(sinh(0.5 * (1 - t) * found.s), found.z, 1 - t), ratio(drift, found.z, t)
+    start, end = _ends(problem, found)
+    return _station(start * early, end * late, found.u[-1] * drift)
 
 
 def _exp(p_mean: Stack, p_cov: Stack, v_mean: Stack, v_cov: Stack) -> tuple[Stack, ...]:
@@ -130,29 +157,24 @@ def _exp(p_mean: Stack, p_cov: Stack, v_mean: Stack, v_cov: Stack) -> tuple[Stac
     mean = st.solve_lower(lower, v_mean) * lift.root_two(v_mean)
     u, s, n = st.svd(np.concatenate([-st.whitened(lower, v_cov), mean[None]]))
     moved, speed = u * sinh(0.5 * s), st.largest(s)
-    shift, cov, loss = _point(lower, n * cosh(0.5 * s), moved[:-1], moved[-1])
-    return p_mean + shift, np.where(speed == 0, p_cov, cov), loss * (1 + speed)
-
-
-def along(path: Path, t: Stack) -> tuple[Stack, ...]:
-    """The shift of the mean, the covariance and the loss at time t."""
-    s, z = path.lift.s, path.lift.z
-    drift = sinh(0.5 * t * s)
-    # K is a blend of its ends, which does not cancel between them as the sum of exponentials does.
-    early, late = ratio(sinh(0.5 * (1 - t) * s), z, 1 - t), ratio(drift, z, t)
-    shift, cov, loss = _point(
-        path.pair.frame(), path.start() * early, path.end() * late, path.lift.u[-1] * drift
-    )
-    return shift, cov, loss + path.loss() * np.maximum(st.largest(early), st.largest(late))
+    end = _station(n * cosh(0.5 * s), moved[:-1], moved[-1])
+    mean, cov = end.placed(p_mean, lower)
+    return mean, np.where(speed == 0, p_cov, cov), end.loss * (1 + speed)
 
 
 def _geodesic(
     p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack, t: Stack
 ) -> tuple[Stack, ...]:
-    shift, cov, loss = along(connect(p_mean, p_cov, q_mean, q_cov), t)
-    mean = pencil.at_ends(t, p_mean, q_mean, p_mean + shift)
-    cov = pencil.at_ends(t, st.symmetric(p_cov), st.symmetric(q_cov), cov)
-    return mean, cov, pencil.at_ends(t, np.ones_like(t), np.ones_like(t), loss)
+    path = connect(p_mean, p_cov, q_mean, q_cov)
+    point = station(path.problem, path.lift, t)
+    mean, cov = point.placed(p_mean, path.pair.frame())
+    beyond = np.maximum(np.maximum(t - 1, -t), 0) * st.largest(path.lift.s)
+    loss = point.loss * (1 + beyond) + path.loss() * precision.exp(beyond)
+    return (
+        pencil.at_ends(t, p_mean, q_mean, mean),
+        pencil.at_ends(t, st.symmetric(p_cov), st.symmetric(q_cov), cov),
+        np.where((t == 0) | (t == 1), 1.0, loss),
+    )
 
 
 def _transport(*arrays: Stack) -> tuple[Stack, ...]:

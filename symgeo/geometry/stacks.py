@@ -156,6 +156,11 @@ def svd(a: Stack) -> tuple[Stack, Stack, Stack]:
     return u, s, v
 
 
+def value_errors(columns: Stack, v: Stack) -> Stack:
+    """The errors of the values of `svd`, in roundings, from the sizes of the columns."""
+    return 2 * (columns[:, None] * abs(v)).max(axis=0)
+
+
 def _lapack_svd(a: Any) -> tuple[Any, Any, Any]:
     width, sizes = a.shape[1], abs(a).max(axis=0)
     if np.isfinite(sizes).all():
