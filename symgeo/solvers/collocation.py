@@ -22,6 +22,7 @@ from symgeo.solvers.vectors import FLOATS, TABLE, combine, dot
 
 _NODES = (16, 24, 32, 48, 64, 96)
 _DEPTH, _ITERATIONS, _PATIENCE = 8, 120, 16
+_STALLED = 3e-10  # A residual that will do where rounding allows no less
 _DOUBLES = 6_500_000  # For one large row's paths and history: 52 MB
 # The columns of a row's report. Residuals are in the metric, and relative to the speed.
 _ALPHA, _SCALE, _FIRST, _BEST, _LENGTH, _STORED, _IDLE, _OVER = range(8)
@@ -61,7 +62,7 @@ def _tables(nodes: int, coarse: int, along: bool) -> tuple[Floats, Floats, Float
     refine = legendre.legval(z, series(coarse)[2]) if coarse else np.empty((0, nodes))
     if along:
         maps, refine = maps.transpose(0, 2, 1), refine.T
-    return maps.ravel(), np.concatenate([weights, start]), refine.ravel()
+    return maps.ravel(), np.concatenate([weights, start]), refine.astype(float).ravel()
 
 
 def collocate(
@@ -70,7 +71,7 @@ def collocate(
     """Each geodesic's first velocity and its length, or NaN. `scale` keeps |v|² from underflow."""
     count, width = start.shape
     if equations.layout.along and count > 1:
-        rows = zip(*(x[:, None] for x in (start, chord, alpha, scale)), strict=True)
+        rows = zip(start[:, None], chord[:, None], alpha[:, None], scale[:, None], strict=True)
         velocities, lengths = zip(*(collocate(equations, *row, goal) for row in rows), strict=True)
         return np.concatenate(velocities), np.concatenate(lengths)
     velocity, length = np.full((count, width), np.nan), np.full(count, np.nan)
@@ -85,7 +86,7 @@ def collocate(
         ends = np.concatenate([start[active], chord[active]], axis=1)
         paths = _level(equations, nodes, coarse, depth, goal, ends, paths, report)
         best, now = report[:, _BEST], report[:, _LENGTH] / report[:, _SCALE]
-        done = (report[:, _FIRST] <= goal.between) & (best <= 3 * goal.fitted)
+        done = (report[:, _FIRST] <= goal.between) & (best <= max(goal.fitted, _STALLED))
         done &= np.abs(now - before) <= 1e-9 * now
         velocity[active[done]], length[active[done]] = ends[done, width:], now[done]
         kept = ~done & (best < (1e-2 if nodes == _NODES[0] else 1e-4))
@@ -175,6 +176,7 @@ def _relax(
         path, guess = row * paths.shape[1], row * guesses.shape[1]
         # Where entry i's term j lies is path + i·across + j·down.
         across, down = (1, width) if along else (terms, 1)
+        spacing = 1 if along else nodes  # Of the entries in `memory`
         for k in range(lanes):
             x[3 * part + k], x[3 * part + lanes + k] = report[row, _ALPHA], report[row, _SCALE]
         if first == 0:
@@ -244,7 +246,7 @@ def _relax(
                 for i in range(width):
                     total = 0.0
                     for n in range(nodes):
-                        total += weights[nodes + n] * paths[row, i * across + (n + 2) * down]
+                        total += weights[nodes + n] * memory[slot * size + i * spacing + n * down]
                     ends[row, width + i] = paths[row, i * across + down] - total
             if miss <= tolerance or report[row, _IDLE] > _PATIENCE:
                 report[row, _OVER] = 1

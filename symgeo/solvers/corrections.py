@@ -29,20 +29,58 @@ def _solve(matrices: Floats, sides: Floats) -> Floats:
     singular = ~np.isfinite(np.linalg.slogdet(matrices).logabsdet)
     matrices[singular] = np.eye(matrices.shape[-1])
     sides[singular] = np.nan
-    return np.linalg.solve(matrices, sides)
+    return np.asarray(np.linalg.solve(matrices, sides), dtype=float)
 
 
-def _dense(equations: Equations, knots: Floats, gaps: Floats, alpha: Floats) -> Floats:
-    """Sweep the relation δv = W δx + w back from the end, which is stable where Φ's product is not."""
+def _flows(equations: Equations, knots: Floats, alpha: Floats) -> Floats:
+    """Each segment's Jacobian Φ, of its last (x, v) in its first."""
     count, segments, size = knots.shape
-    d = size // 2
     state = np.empty((count, segments, size, 2 * size))
     state[..., :size], state[..., size:] = knots[:, :, None], np.eye(size)
     alphas = np.repeat(alpha, segments * size)
     flat = state.reshape(-1, 2 * size)
     integrate(equations, equations.variation, flat, 1 / segments, alphas, _TOLERANCE, _LIMIT)
+    return state[..., size:].swapaxes(2, 3)
+
+
+def rows_at_once(width: int) -> int:
+    """How many rows' Jacobians to hold together: 4 MB."""
+    return max(2**13 // width**2, 1)
+
+
+def is_minimum(equations: Equations, knots: Floats) -> np.ndarray:
+    """Whether each Levi-Civita geodesic is free of conjugate points, and so a local minimum.
+
+    The pivots of the energy's Hessian in the knots must be positive. At a knot, the pivot is the
+    jump in δv between the Jacobi fields that vanish at the start and at the next knot.
+    """
+    d, step = equations.width, rows_at_once(equations.width)
+    if len(knots) > step:
+        parts = (is_minimum(equations, knots[i : i + step]) for i in range(0, len(knots), step))
+        return np.concatenate([*parts])
+    if knots.shape[1] == 1:
+        knots = np.repeat(knots, 4, axis=1)
+        times = np.tile(np.arange(4) / 4, len(knots))
+        integrate(
+            equations, equations.geodesic, knots.reshape(-1, 2 * d), times, 0, _TOLERANCE, _LIMIT
+        )
+    flows = _flows(equations, knots, np.zeros(len(knots)))
+    fields, minimal = flows[:, 0, :, d:], np.ones(len(knots), dtype=bool)
+    for flow in flows.swapaxes(0, 1)[1:]:
+        ahead = flow @ fields
+        # With X and X₊ for δx here and at the next knot, and B = ∂x₊/∂v, it is B⁻¹ X₊ X⁻¹.
+        pivot = _solve(flow[:, :d, d:] @ fields[:, :d], ahead[:, :d].copy())
+        minimal &= ~(np.linalg.eigvals(np.nan_to_num(pivot)).real < 0).any(axis=1)
+        fields = ahead
+    return minimal
+
+
+def _dense(equations: Equations, knots: Floats, gaps: Floats, alpha: Floats) -> Floats:
+    """Sweep the relation δv = W δx + w back from the end: it is stable where ∏Φ is not."""
+    count, segments, size = knots.shape
+    d = size // 2
     # Each maps (δx, δv, 1) at a knot to (δx, δv) at the next.
-    flows = np.concatenate([state[..., size:].swapaxes(2, 3), gaps[..., None]], axis=3)
+    flows = np.concatenate([_flows(equations, knots, alpha), gaps[..., None]], axis=3)
     relations = np.empty((count, segments, d, d + 1))
     others = [*range(d), size]
     for i in reversed(range(segments)):
@@ -102,10 +140,10 @@ def _gmres(
     side: Floats,
     speed: float,
 ) -> Floats:
-    """GMRES in the metric's inner product, to a residual that is small beside `side` and `speed`."""
+    """GMRES in the metric, to a residual that is small beside `side` and `speed`."""
     most = min(max(_KRYLOV_DOUBLES // len(side), 10), 80)
     basis, hessenberg = [], np.zeros((most + 1, most))
-    norm = np.sqrt(side @ lowered(side))
+    norm = float(np.sqrt(side @ lowered(side)))
     if not 0 < norm < np.inf:
         return side * norm
     basis.append(side / norm)
@@ -125,4 +163,4 @@ def _gmres(
         if np.linalg.norm(block @ weights - first) <= 1e-3 * min(norm, speed):
             break
         basis.append(image / hessenberg[k + 1, k])
-    return sum(weight * vector for weight, vector in zip(weights, basis, strict=False))
+    return sum((w * vector for w, vector in zip(weights, basis, strict=False)), np.zeros_like(side))

@@ -3,16 +3,19 @@
 import functools
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from symgeo.graph import ops
 from symgeo.graph.bounds import Bounds
 from symgeo.graph.calculus import along, pullback
 from symgeo.graph.node import ZERO, Dim, Node, add_all, substitute
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.space import Point
-from symgeo.runtime.tiers import DOUBLE
+from symgeo.runtime.tiers import DOUBLE, Floats
 from symgeo.solvers.charts import Chart, usual_side
 from symgeo.solvers.layout import NAN, Field, Layout, scalars, shaped
 
+NOISE = 2e-9  # The most that rounding may add to g(v, v), relatively
 _STEP, _ALPHA, _SCALE = scalars("step", "alpha", "scale")
 _FLOOR = 2.0**-10  # An entry's error is relative to at least this share of the largest entry.
 
@@ -106,6 +109,11 @@ class Equations:
         given = [*self.chart.point(self._x), *self.chart.tangent(self._x, self._v)]
         outputs = substitute([value, error * DOUBLE.unit], dict(zip([*p, *u], given, strict=True)))
         return Field(self.layout, [*self._x, *self._v], outputs)
+
+    def noise(self, x: Floats, v: Floats) -> Floats:
+        """A bound on the relative rounding error of g(v, v); 0 at a singularity of the chart."""
+        value, error = self.gauge(x, v).T
+        return np.fmax(error / np.abs(value), 0) * (2.0**-47 if self.twofold else 1)
 
     @functools.cached_property
     def _acceleration(self) -> Point:

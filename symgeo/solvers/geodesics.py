@@ -18,8 +18,10 @@ from symgeo.runtime.pointwise import Pointwise, Signature, solver_method
 from symgeo.runtime.program import UNRESOLVED
 from symgeo.runtime.tiers import Floats
 from symgeo.solvers.equations import Equations
+from symgeo.solvers.flow import follow
 from symgeo.solvers.layout import as_rows
-from symgeo.solvers.paths import Paths, follow, join
+from symgeo.solvers.paths import Paths, join
+from symgeo.solvers.shooting import Want
 
 _ALPHA, _T = space.number("alpha"), space.number("t")
 _Solve = Callable[..., tuple[Any, ...]]
@@ -73,7 +75,7 @@ def log(f: Formulas) -> Pointwise:
         def solve(*arrays: Floats) -> tuple[Any, ...]:
             p, q = equations.layout.points(arrays, 2)
             tangent = np.full_like(p, np.nan)
-            for rows, knots, length in join(equations, p, q, arrays[-1], velocity=True):
+            for rows, knots, length in join(equations, p, q, arrays[-1], Want.POINTS):
                 tangent[rows] = np.where(length[:, None] == 0, 0, equations.tangent(knots[:, 0]))
             return *equations.layout.split(tangent), _codes(tangent)
 
@@ -89,7 +91,7 @@ def distance(f: Formulas) -> Pointwise:
         def solve(*arrays: Floats) -> tuple[Any, ...]:
             p, q = equations.layout.points(arrays, 2)
             lengths = np.full(len(p), np.nan)
-            for rows, _, length in join(equations, p, q, np.zeros(len(p)), velocity=False):
+            for rows, _, length in join(equations, p, q, np.zeros(len(p)), Want.LENGTH):
                 lengths[rows] = length
             return lengths, _codes(lengths)
 
@@ -109,7 +111,7 @@ class _Between:
         key, found = self._last
         if key != problems.tobytes():
             p, q, alpha = np.split(problems, [self.equations.width, -1], axis=1)
-            found = join(self.equations, p, q, alpha[:, 0], velocity=True)
+            found = join(self.equations, p, q, alpha[:, 0], Want.POINTS)
             self._last = problems.tobytes(), found
         return found
 
@@ -127,7 +129,7 @@ class _Between:
             times, count = t[rows], paths.knots.shape[1]
             knot = np.clip(np.rint(times * count), 0, count - 1).astype(int)
             state = paths.knots[places[pair[rows]], knot]
-            doubt = _VELOCITY_DOUBT * ((times < 0) | (times > 1))
+            doubt = np.where((times < 0) | (times > 1), _VELOCITY_DOUBT, 0.0)
             points[rows], codes[rows] = follow(
                 equations, state, times - knot / count, alpha[rows], doubt
             )
@@ -155,7 +157,7 @@ def transport(f: Formulas) -> Pointwise:
             )
             carried, result = equations.enter(p, v)[:, width:], np.full_like(p, np.nan)
             end = equations.enter(q, v)[:, :width]
-            for rows, knots, _ in join(equations, p, q, alpha, velocity=True):
+            for rows, knots, _ in join(equations, p, q, alpha, Want.DIRECTIONS):
                 w, time = carried[rows], np.full(len(rows), 1 / knots.shape[1])
                 for knot in knots.swapaxes(0, 1):
                     w, codes = follow(equations, as_rows([knot, w]), time, alpha[rows])

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from symgeo.native import cache
 from symgeo.native.fields import call_field
+from symgeo.native.lanes import WIDTH
 from symgeo.native.rows import DONE
 from symgeo.runtime import threads
 from symgeo.runtime.program import OUTSIDE, UNRESOLVED
@@ -36,10 +37,11 @@ def integrate(
     clocks, codes = np.empty((count, 5)), np.full(count, RUNNING)
     clocks[:, _LEFT], clocks[:, _STEP], clocks[:, _ALPHA] = time, _FIRST_STEP, alpha
     clocks[:, _TOLERANCE], clocks[:, _TRIES] = tolerance, 0
-    lanes = equations.layout.lanes(max(count, 1))
-    rounds = 1 + int(SLICE / (4 * STAGES * lanes * equations.cost))
     slopes, judge = (field.handle for field in system)
-    while _advance(slopes, judge, TABLEAU, lanes, rounds, limit, state, clocks, codes):
+    while count:
+        lanes = equations.layout.lanes(count)
+        rounds = 1 + int(SLICE / (4 * STAGES * lanes * equations.cost))
+        count = _advance(slopes, judge, TABLEAU, lanes, rounds, limit, state, clocks, codes)
         threads.check_interrupt()
     return codes, clocks[:, _TRIES]
 
@@ -62,15 +64,15 @@ def _control(clocks: Floats, row: int, step: float, error: float, limit: int) ->
 
 
 @cache.kernel(
-    types.boolean(
+    types.int64(
         HANDLE, HANDLE, FLOATS, types.int64, types.int64, types.int64, TABLE, TABLE, INTEGERS
     )
 )
 def _advance(
     slopes: Any, judge: Any, tableau: Floats, lanes: int, rounds: int, limit: int,
     state: Floats, clocks: Floats, codes: Codes,
-) -> bool:  # fmt: skip
-    """Step the running rows for some rounds. Returns whether any may be left."""
+) -> int:  # fmt: skip
+    """Step the running rows for some rounds. Returns at most how many are left."""
     count, width = state.shape
     size = width * lanes
     # The result, its two errors, the state and the slopes. The judge reads the first four.
@@ -98,8 +100,8 @@ def _advance(
             # Equal steps to the end, so that the last is no sliver
             stage[size + k] = left / max(np.ceil(abs(left) / clocks[row, _STEP]), 1.0)
             stage[size + lanes + k] = clocks[row, _ALPHA]
-        if not busy:
-            return False
+        if not busy or (turn > 8 and busy <= WIDTH < lanes):  # Stragglers go on in fewer lanes.
+            return busy
         for s in range(STAGES):
             combine(stage, 0, work, 3 * size, tableau, s * (STAGES + 1), s + 1, size)
             call_field(slopes[0], stage, work[(4 + s) * size :], slopes[1], slopes[2], lanes)
@@ -126,4 +128,4 @@ def _advance(
                     state[row, i] = np.nan if failed else work[i * lanes + k]
             if code != RUNNING:
                 codes[row], held[k] = code, -1
-    return True
+    return count

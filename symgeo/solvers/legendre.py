@@ -54,7 +54,7 @@ def _largest(nodes: Sequence[Node]) -> Node:
 
 
 class _Inverse:
-    """Descends in doubles, and then takes steps of guaranteed accuracy until one changes nothing."""
+    """Descends in doubles, then takes accurate steps until one changes nothing."""
 
     def __init__(
         self,

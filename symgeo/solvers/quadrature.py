@@ -26,7 +26,8 @@ def _panels(
     return (density * weights).sum(axis=1) * np.abs(chord)
 
 
-def _integral(equations: Equations, start: Floats, chord: Floats) -> Floats:
+def line_length(equations: Equations, start: Floats, chord: Floats) -> Floats:
+    """The length of each chord, or NaN."""
     count = len(start)
     rows, low, high = np.arange(count), np.zeros(count), np.ones(count)
     whole, total = _panels(equations, start, chord, low, high), np.zeros(count)
@@ -48,16 +49,6 @@ def _integral(equations: Equations, start: Floats, chord: Floats) -> Floats:
     return np.where(np.isfinite(total), total, np.nan)
 
 
-def line_length(equations: Equations, start: Floats, chord: Floats) -> Floats:
-    """The length of each chord, or NaN. On a circle it is that of the shorter arc."""
-    start, chord = start[:, 0], chord[:, 0]
-    length = _integral(equations, start, chord)
-    (period,) = equations.chart.periods
-    if period:
-        length = np.minimum(length, _integral(equations, start, chord - np.copysign(period, chord)))
-    return length
-
-
 def boundary_length(equations: Equations, start: Floats, end: Floats) -> Floats:
     """As `line_length`, where a coordinate is infinite: the tail that is cut must be negligible."""
     ends = np.concatenate([start, end], axis=1)
@@ -65,7 +56,7 @@ def boundary_length(equations: Equations, start: Floats, end: Floats) -> Floats:
     finite = np.where(cut, 0, ends).sum(axis=1, keepdims=True)
     outward = np.sign(ends)
     ends = np.where(cut, outward * (_FAR + np.maximum(outward * finite, 0)), ends)
-    length = _integral(equations, ends[:, 0], ends[:, 1] - ends[:, 0])
+    length = line_length(equations, ends[:, 0], ends[:, 1] - ends[:, 0])
     edge, inner = (
         equations.speed(x.ravel(), np.ones(x.size)).reshape(-1, 2) for x in (ends, ends - outward)
     )

@@ -4,36 +4,50 @@ The far end moves from p to q along the chart's straight line, in stages as long
 can follow. Rows advance together, each through its own stages.
 """
 
+import enum
+
 import numpy as np
 
 from symgeo.runtime.tiers import Floats
-from symgeo.solvers.corrections import DENSE_WIDTH, correction
-from symgeo.solvers.equations import Equations
+from symgeo.solvers.corrections import DENSE_WIDTH, correction, rows_at_once
+from symgeo.solvers.equations import NOISE, Equations
 from symgeo.solvers.integrator import integrate
 
-_ROUNDS, _CORRECTIONS = 400, 12  # Newton steps: in all, and in one stage
+_ROUNDS, _TURNS = 400, 7  # Newton steps: in all, and in one stage
 _NEAR = 0.02  # A stage ends with a correction of this size, relative to the speed.
-_DOUBLES = 2**19  # For the Jacobians of the rows that advance together
-# The integrator's tolerances alternate, so that the last correction measures its error too.
-_ROUGH, _FINE = 1e-7, (1e-11, 1e-12)
+_RETRIES = (7, 12)  # When to give up: in doubles, and in double-doubles
+_STEERING_NOISE = 2e-7  # Up to here doubles can steer, though they cannot finish.
+# The integrator's fine tolerances alternate, so that the last correction measures its error too.
+_ROUGH, _FINE, _LIMIT = 1e-7, (1e-11, 1e-12), 300
+
+
+class Want(enum.Enum):
+    """What must be accurate about a geodesic."""
+
+    LENGTH = enum.auto()
+    POINTS = enum.auto()  # Its points and its first velocity, in the parameters
+    DIRECTIONS = enum.auto()  # Also its velocities in the metric, as transport needs
 
 
 def shoot(
-    equations: Equations, start: Floats, chord: Floats, alpha: Floats, *, velocity: bool
+    equations: Equations, start: Floats, chord: Floats, alpha: Floats, want: Want
 ) -> tuple[Floats, Floats]:
-    """Each geodesic's knots, as (rows, segments, 2 · width), and its length; NaN where it fails.
-
-    The knots are to be trusted only with `velocity`, and the length only without.
-    """
-    width = equations.width
-    segments = 8 if width <= DENSE_WIDTH else 4
-    step = max(_DOUBLES // (8 * segments * width**2), 1)
-    found = [
-        _Chains(equations, segments, *(x[i : i + step] for x in (start, chord, alpha))).run(
-            velocity
-        )
-        for i in range(0, len(start), step)
-    ]
+    """Each geodesic's knots, as (rows, segments, 2 · width), and its length; NaN where it fails."""
+    step, found = rows_at_once(equations.width), []
+    for i in range(0, len(start), step):
+        chains = _Chains(equations, *(x[i : i + step] for x in (start, chord, alpha)))
+        length = np.full(len(chains.start), np.nan)
+        chains.travel(equations)
+        if (chains.reached < 1).any():
+            chains.travel(equations.precise)
+        arrived = np.flatnonzero(chains.reached >= 1)
+        quiet = arrived[chains.noise(equations, arrived) <= NOISE]
+        length[quiet] = chains.finish(equations, quiet, want)
+        rows = arrived[np.isnan(length[arrived])]
+        if len(rows):
+            rows = rows[chains.noise(equations.precise, rows) <= NOISE]
+            length[rows] = chains.finish(equations.precise, rows, want)
+        found.append((chains.knots, length))
     knots, lengths = zip(*found, strict=True)
     return np.concatenate(knots), np.concatenate(lengths)
 
@@ -41,55 +55,104 @@ def shoot(
 class _Chains:
     """`settled` ends at the share `reached` of the chord, and `knots` aims `stride` beyond."""
 
-    def __init__(
-        self, equations: Equations, segments: int, start: Floats, chord: Floats, alpha: Floats
-    ) -> None:
-        self.equations, self.segments = equations, segments
+    def __init__(self, equations: Equations, start: Floats, chord: Floats, alpha: Floats) -> None:
         self.start, self.chord, self.alpha = start, chord, alpha
         count, self.width = start.shape
+        self.segments = 8 if self.width <= DENSE_WIDTH else 4
         at_rest = np.concatenate([start, np.zeros_like(start)], axis=1)
-        self.settled = np.repeat(at_rest[:, None], segments, axis=1)
+        self.settled = np.repeat(at_rest[:, None], self.segments, axis=1)
         self.knots = self.settled.copy()
         self.reached = np.zeros(count)
         self.stride = np.fmin(np.sqrt(2 * self.width) / equations.speed(start, chord)[:, 0], 1.0)
         self.turn = np.zeros(count, dtype=np.int64)  # Newton steps in this stage
+        self.retries = np.zeros(count)  # Stages that failed, less half of those that held since
         self.moved = np.ones(count)  # The last one's size
 
-    def run(self, velocity: bool) -> tuple[Floats, Floats]:
-        length = np.full(len(self.start), np.nan)
-        rows = np.arange(len(self.start))
+    def noise(self, equations: Equations, rows: np.ndarray) -> Floats:
+        x, v = np.split(self.knots[rows].reshape(-1, 2 * self.width), 2, axis=1)
+        return equations.noise(x, v).reshape(-1, self.segments).max(axis=1)
+
+    def travel(self, equations: Equations) -> None:
+        """Bring the far ends to q, roughly, but for the rows that get stuck or meet rounding."""
+        rows = np.flatnonzero(self.reached < 1)
+        self.knots[rows], self.turn[rows], self.retries[rows] = self.settled[rows], 0, 0
         for _ in range(_ROUNDS):
-            last = self.reached[rows] + self.stride[rows] >= 1
-            fine = last & (self.moved[rows] < _NEAR) & (self.turn[rows] > 0)
-            change, before, after = self._newton(rows, fine)
-            moved = self._speeds(self.knots[rows], change).max(axis=1) / after.max(axis=1)
-            if velocity:
-                done = fine & (moved <= 1e-7) & self._velocity_holds(rows, change, moved)
-            else:
-                drift = np.abs(after.mean(axis=1) - before.mean(axis=1)) + after.std(axis=1)
-                done = fine & (moved <= 1e-5) & (drift <= 2e-9 * after[:, 0])
-            length[rows[done]] = after[done].mean(axis=1)
-            rows = rows[~done]
-            rows = rows[self._plan(rows, moved[~done], last[~done])]
+            share = np.minimum(self.reached[rows] + self.stride[rows], 1)
+            ended = self._plan(rows, self._newton(equations, rows, share, _ROUGH)[1])
+            noisy = ended[self.noise(equations, ended) > _STEERING_NOISE]
+            going = (self.reached[rows] < 1) & (self.retries[rows] < _RETRIES[equations.twofold])
+            rows = np.setdiff1d(rows[going], noisy)
             if not len(rows):
                 break
-        self.knots[np.isnan(length)] = np.nan
-        return self.knots, length
 
-    def _speeds(self, knots: Floats, velocities: Floats) -> Floats:
+    def _plan(self, rows: np.ndarray, moved: Floats) -> np.ndarray:
+        """End or retry the stages that call for it. Returns the rows whose stage has ended."""
+        turn, previous = self.turn[rows], self.moved[rows]
+        ended = (turn > 0) & (moved < _NEAR)
+        shrinking = moved < np.where(turn == 0, np.inf, np.maximum(previous, 0.3 * (turn == 1)))
+        retry = ~ended & ~(shrinking & (turn < _TURNS))
+        self.turn[rows], self.moved[rows] = np.where(retry | ended, 0, turn + 1), moved
+        again, onward = rows[retry], rows[ended]
+        self.knots[again] = self.settled[again]
+        self.stride[again] /= 3
+        self.retries[again] += 1
+        self.retries[onward] = np.maximum(self.retries[onward] - 0.5, 0)
+        self.settled[onward] = self.knots[onward]
+        self.reached[onward] += self.stride[onward]
+        self.stride[onward] *= np.take([0, 4, 2, 1.3, 1], turn[ended], mode="clip")
+        self.stride[onward] = np.minimum(self.stride[onward], 1.001 * (1 - self.reached[onward]))
+        return onward
+
+    def finish(self, equations: Equations, rows: np.ndarray, want: Want) -> Floats:
+        """Refine chains that have arrived until a step is within tolerance; give their lengths."""
+        self.knots[rows] = self.settled[rows]
+        length, places = np.full(len(rows), np.nan), np.arange(len(rows))
+        for turn in range(_TURNS + 3):
+            if not len(places):
+                break
+            some = rows[places]
+            before = self._speeds(equations, self.knots[some], self.knots[some]).mean(axis=1)
+            change, moved, speeds = self._newton(
+                equations, some, np.ones(len(some)), _FINE[turn % 2]
+            )
+            after = speeds.mean(axis=1)
+            if want is Want.LENGTH:
+                done = (moved <= 1e-5) & (
+                    np.abs(after - before) + speeds.std(axis=1) <= 2e-9 * after
+                )
+            else:
+                done = self._velocities_hold(equations, some, change, moved, want)
+            length[places[done]] = after[done]
+            places = places[~done & (moved < 1)]
+        return length
+
+    def _velocities_hold(
+        self, equations: Equations, rows: np.ndarray, change: Floats, moved: Floats, want: Want
+    ) -> np.ndarray:
+        velocities = self.knots[rows, :, self.width :]
+        size, doubt = (
+            np.abs(equations.tangent(self.start[rows], v[:, 0])).max(axis=1)
+            for v in (velocities, change[..., self.width :])
+        )
+        small = moved <= 5e-9
+        if want is Want.POINTS:  # At a concentrated point, rounding alone is large in the metric.
+            bound = 1e-9 * np.abs(velocities).max(axis=2).min(axis=1)
+            small |= (moved <= 1e-5) & (np.abs(change).max(axis=(1, 2)) <= bound)
+        return small & (doubt <= 5e-9 * size)
+
+    def _speeds(self, equations: Equations, knots: Floats, velocities: Floats) -> Floats:
         d = self.width
         pairs = np.concatenate([knots[..., :d], velocities[..., d:]], axis=2)
-        return self.equations.speed(pairs.reshape(-1, 2 * d)).reshape(-1, self.segments)
+        return equations.speed(pairs.reshape(-1, 2 * d)).reshape(-1, self.segments)
 
-    def _newton(self, rows: np.ndarray, fine: np.ndarray) -> tuple[Floats, Floats, Floats]:
-        """Take a step. Returns it, and the speeds at the knots before and after it."""
-        equations, knots, alpha = self.equations, self.knots[rows], self.alpha[rows]
-        tolerance = np.where(fine, np.take(_FINE, self.turn[rows] % 2), _ROUGH)
-        gaps = knots.copy()
-        alphas, tolerances = (np.repeat(x, self.segments) for x in (alpha, tolerance))
+    def _newton(
+        self, equations: Equations, rows: np.ndarray, share: Floats, tolerance: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """Step towards a `share` of the chord. Returns the step, its size, and the new speeds."""
+        knots, alpha = self.knots[rows], self.alpha[rows]
+        gaps, alphas = knots.copy(), np.repeat(alpha, self.segments)
         flat = gaps.reshape(-1, 2 * self.width)
-        integrate(equations, equations.geodesic, flat, 1 / self.segments, alphas, tolerances, 300)
-        share = np.minimum(self.reached[rows] + self.stride[rows], 1)
+        integrate(equations, equations.geodesic, flat, 1 / self.segments, alphas, tolerance, _LIMIT)
         gaps[:, :-1] -= knots[:, 1:]
         gaps[:, -1, : self.width] -= self.start[rows] + share[:, None] * self.chord[rows]
         sound = np.isfinite(gaps).all(axis=(1, 2))
@@ -97,31 +160,5 @@ class _Chains:
         if sound.any():
             change[sound] = correction(equations, knots[sound], gaps[sound], alpha[sound])
         self.knots[rows] = new = knots + change
-        return change, self._speeds(knots, knots), self._speeds(new, new)
-
-    def _velocity_holds(self, rows: np.ndarray, change: Floats, moved: Floats) -> np.ndarray:
-        """Whether the step was small in the metric, and for the first velocity in the parameters."""
-        first = self.knots[rows, 0]
-        size, doubt = (
-            np.abs(self.equations.tangent(self.start[rows], x[:, self.width :])).max(axis=1)
-            for x in (first, change[:, 0])
-        )
-        return (moved <= 5e-9) & (doubt <= 5e-9 * size)
-
-    def _plan(self, rows: np.ndarray, moved: Floats, last: np.ndarray) -> np.ndarray:
-        """End or retry the stages that call for it. Returns which rows go on."""
-        turn, previous = self.turn[rows], self.moved[rows]
-        close = last & (moved < 1e-4)  # Here rounding may keep a step from shrinking.
-        shrinking = moved < np.where(turn == 0, np.inf, np.maximum(previous, 0.3 * (turn == 1)))
-        retry = ~close & ~(shrinking & (turn < _CORRECTIONS // 2 + 2 * last))
-        ended = ~retry & ~last & (turn > 0) & (moved < _NEAR)
-        self.turn[rows], self.moved[rows] = np.where(retry | ended, 0, turn + 1), moved
-        again, onward = rows[retry], rows[ended]
-        self.knots[again] = self.settled[again]
-        self.stride[again] /= 3
-        self.settled[onward] = self.knots[onward]
-        self.reached[onward] += self.stride[onward]
-        self.stride[onward] *= np.take([0, 4, 2, 1.3, 1], turn[ended], mode="clip")
-        self.stride[onward] = np.minimum(self.stride[onward], 1.001 * (1 - self.reached[onward]))
-        stuck = (self.stride[rows] < 1e-13 * self.reached[rows]) | (turn >= _CORRECTIONS)
-        return ~stuck
+        speeds = self._speeds(equations, new, new)
+        return change, self._speeds(equations, new, change).max(axis=1) / speeds.max(axis=1), speeds

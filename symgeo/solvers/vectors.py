@@ -26,7 +26,7 @@ def _buffer(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> B
 def combine(
     typing: Any, out: Any, o: Any, rows: Any, r: Any, weights: Any, w: Any, terms: Any, n: Any
 ) -> Any:
-    """out[o + i] = Σⱼ weights[w + j] · rows[r + j n + i] for i < n; the first term is added last."""
+    """out[o + i] = Σⱼ weights[w + j] · rows[r + j n + i], i < n (term 0 is added last)."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         with building(builder):
