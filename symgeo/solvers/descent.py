@@ -26,13 +26,14 @@ class Report(NamedTuple):
 # The columns of a row's record: the report on its point, and then the state of its search
 _OBJECTIVE, _NOISE, _DECREMENT, _SIZE, _REACH, _SHARE, _TRIES, _OVER = range(8)
 _REPORTED = len(Report._fields)
+_BOTTOMLESS = -1e50  # An objective that still falls here, at the limit, has no minimum.
 _CONVERGED, _STALLED = 1e-7, 1e-9  # Sizes of a step; the error after a full one is its square.
 
 
 def descend(field: Field, x: Floats, data: Floats, limit: int, cost: float) -> Floats:
     """Move each row of `x` downhill, in place. `field` maps (x, data) to a step and a `Report`.
 
-    Returns the size of each row's last step, which is NaN if the row ran out of its `limit`.
+    Returns the size of each row's last step, or NaN if its `limit` of tries decided nothing.
     """
     records, steps = np.zeros((len(x), 8)), np.zeros_like(x)
     lanes = field.layout.lanes(len(x))
@@ -108,7 +109,8 @@ def _judge(records: Floats, row: int, out: Floats, at: int, lanes: int, limit: i
         records[row, _SHARE] = share * (0.5 if share == 1 else 0.25)
         over = not share * records[row, _SIZE] > _STALLED
     records[row, _TRIES] += 1
-    if (first and not taken) or (records[row, _TRIES] >= limit and not over):
+    spent = records[row, _TRIES] >= limit and not over
+    if (first and not taken) or (spent and records[row, _OBJECTIVE] > _BOTTOMLESS):
         records[row, _SIZE], over = np.nan, True
-    records[row, _OVER] = over
+    records[row, _OVER] = over or spent
     return taken

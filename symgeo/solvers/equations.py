@@ -17,6 +17,7 @@ from symgeo.solvers.layout import NAN, Field, Layout, scalars, shaped
 
 NOISE = 2e-9  # The most that rounding may add to g(v, v), relatively
 _STEP, _ALPHA, _SCALE = scalars("step", "alpha", "scale")
+_TINY = 2.0**-1000
 _FLOOR = 2.0**-10  # An entry's error is relative to at least this share of the largest entry.
 
 
@@ -26,6 +27,14 @@ def _times(factor: Node, point: Point) -> Point:
 
 def _minus(a: Point, b: Point) -> Point:
     return tuple(x - y for x, y in zip(a, b, strict=True))
+
+
+def _unitless(change: Node, x: Node) -> Node:
+    """A matrix's change in the units of its own diagonal; any other change as it is."""
+    if len(x.shape) < 2:
+        return change
+    scales = 1 / ops.sqrt(abs(ops.diagonal(x)))
+    return change * ops.outer(scales, scales)
 
 
 class Equations:
@@ -125,7 +134,12 @@ class Equations:
         x, v, a = self._x, self._v, self._a
         miss = _minus(self._acceleration, a)
         squares = [self.chart.square(x, _times(_SCALE, y)) for y in (v, miss)]
-        outputs = [*self._acceleration, *miss, self._if_inside(squares[0]), squares[1]]
+        outputs = [
+            *self._acceleration,
+            *map(_unitless, miss, x),
+            self._if_inside(squares[0]),
+            squares[1],
+        ]
         return self._field([*x, *v, *a, _ALPHA, _SCALE], outputs)
 
     def _slopes(self, state: Sequence[Node], rates: Sequence[Node]) -> Field:
@@ -166,16 +180,27 @@ class Equations:
 
         def inverse_scales(k: int) -> list[Node]:
             sizes = [abs(a) + abs(b) for a, b in zip(new[k], old[k], strict=True)]
-            floor = functools.reduce(ops.maximum, map(ops.largest, sizes)) * _FLOOR + 2.0**-1000
+            floor = functools.reduce(ops.maximum, map(ops.largest, sizes)) * _FLOOR + _TINY
             return [1 / (size + floor) for size in sizes]
 
-        fine, rough = (
-            add_all(
+        def size(errors: Sequence[Point]) -> Node:
+            pairs = list(zip(errors, measures, strict=False))
+            entries = add_all(
                 ops.total((error * weight) ** 2)
-                for part, k in zip(errors, measures, strict=False)
+                for part, k in pairs
                 for error, weight in zip(part, inverse_scales(k), strict=True)
             )
-            for errors in (fifth, third)
-        )
+            if not self._mixes_units:
+                return entries
+            square = functools.partial(self.chart.square, old[0])
+            shares = (abs(square(part)) / (abs(square(old[k])) + _TINY) for part, k in pairs)
+            return entries + add_all(shares) / 256
+
+        fine, rough = size(fifth), size(third)
         inputs = [node for state in (new, fifth, third, old) for part in state for node in part]
-        return Field(self.layout, inputs, [fine / ops.sqrt(fine + rough / 100 + 2.0**-1000)])
+        return Field(self.layout, inputs, [fine / ops.sqrt(fine + rough / 100 + _TINY)])
+
+    @property
+    def _mixes_units(self) -> bool:
+        """Whether the chart's entries may differ in scale, so that only the metric compares them."""
+        return any(self.chart.linear) and (len(self._x) > 1 or len(self._x[0].shape) == 2)

@@ -62,10 +62,13 @@ class Layout:
         return [rows[:, start:stop].reshape(len(rows), *axes) for start, stop, axes in places]
 
     def distance(self, a: Floats, b: Floats) -> Floats:
-        """The largest relative gap between rows. A block is measured against its largest entry,
-        or, if it is all but 0, against a small share of the row's."""
+        """The largest relative gap between rows, each block being measured by its largest entry.
+
+        A scalar or a vector may be 0 but for rounding, so it counts as a small share of the row.
+        """
         out = np.empty(len(a))
-        _distance(np.array(self.starts), np.ascontiguousarray(a), np.ascontiguousarray(b), out)
+        shares = np.array([0.0 if len(block.shape) == 2 else 1e-5 for block in self.blocks])
+        _distance(np.array(self.starts), shares, *map(np.ascontiguousarray, (a, b)), out)
         return out
 
 
@@ -125,15 +128,15 @@ def _evaluate(field: Any, lanes: int, rows: Floats, out: Floats) -> None:
                 out[first + k, i] = y[i * lanes + k]
 
 
-@cache.kernel(types.void(INTEGERS, GIVEN, GIVEN, FLOATS))
-def _distance(starts: Any, a: Floats, b: Floats, out: Floats) -> None:
+@cache.kernel(types.void(INTEGERS, FLOATS, GIVEN, GIVEN, FLOATS))
+def _distance(starts: Any, shares: Floats, a: Floats, b: Floats, out: Floats) -> None:
     for row in range(len(a)):
-        floor, worst = 1e-300, 0.0
+        largest = worst = 0.0
         for i in range(a.shape[1]):
-            floor = max(floor, 1e-5 * abs(a[row, i]))
+            largest = max(largest, abs(a[row, i]))
             worst += 0 * (a[row, i] - b[row, i])  # NaN, unless both are finite
         for block in range(len(starts) - 1):
-            gap, size = 0.0, floor
+            gap, size = 0.0, max(shares[block] * largest, 1e-300)
             for i in range(starts[block], starts[block + 1]):
                 gap, size = max(gap, abs(a[row, i] - b[row, i])), max(size, abs(a[row, i]))
             if gap > worst * size:

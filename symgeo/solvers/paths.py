@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from symgeo.runtime.tiers import Floats
 from symgeo.solvers import collocation, quadrature
-from symgeo.solvers.corrections import DENSE_WIDTH, is_minimum
+from symgeo.solvers.corrections import is_minimum
 from symgeo.solvers.equations import NOISE, Equations
 from symgeo.solvers.shooting import Want, shoot
 
@@ -43,8 +43,8 @@ def join(equations: Equations, p: Floats, q: Floats, alpha: Floats, want: Want) 
         found.append(Paths(np.flatnonzero(same), both[same, None], np.zeros(same.sum())))
     if width == 1 and want is Want.LENGTH and (~same & ~finite).any():
         rows = np.flatnonzero(~same & ~finite)
-        end = equations.chord(q[rows], q[rows])[:, :1]
-        length = quadrature.boundary_length(equations.precise, start[rows], end)
+        ends = (equations.enter(x[rows], x[rows])[:, :1] for x in (p, q))
+        length = quadrature.boundary_length(equations.precise, *ends)
         found.append(Paths(rows, both[rows, None], length))
     return found
 
@@ -66,12 +66,13 @@ def _search(
             equations.precise, start[some], chord[some], alpha[some], want
         )
     length[~(noise <= allowed)] = np.nan
-    paths = _minimal(equations, Paths(rows, knots, length))
+    paths = Paths(rows, knots, length).only(np.isfinite(length))
+    paths = paths.only(is_minimum(equations, paths.knots))
     yield paths
     if thorough and not line and len(paths.rows) < len(rows):
         rows = np.setdiff1d(rows, paths.rows)
         knots, length = shoot(equations, start[rows], chord[rows], alpha[rows], want)
-        yield _minimal(equations, Paths(rows, knots, length))
+        yield Paths(rows, knots, length).only(np.isfinite(length))
 
 
 def _quadrature(
@@ -95,19 +96,11 @@ def _collocation(
     v = np.where(np.isnan(first), chord, first)
     ends = (start, scale * v), (start + chord, scale * (2 * chord - v))
     noise = np.maximum(*(equations.noise(*end) for end in ends))
+    if want is not Want.LENGTH:  # A bend that is slight in the metric may be large in the chart.
+        bend = v - chord
+        share = np.abs(bend).max(axis=1) / np.abs(v).max(axis=1)
+        noise = np.fmax(noise, np.minimum(share, 1) * equations.noise(start, scale * bend))
     return np.concatenate([start, first], axis=1)[:, None], length, noise
-
-
-def _minimal(equations: Equations, paths: Paths) -> Paths:
-    """The paths that were found; under a bare metric, but for those that a nearby curve beats."""
-    paths = paths.only(np.isfinite(paths.length))
-    if (
-        equations.f.kind != "metric"
-        or not 1 < equations.width <= DENSE_WIDTH
-        or not len(paths.rows)
-    ):
-        return paths
-    return paths.only(is_minimum(equations, paths.knots))
 
 
 def _shortest(

@@ -9,7 +9,7 @@ import enum
 import numpy as np
 
 from symgeo.runtime.tiers import Floats
-from symgeo.solvers.corrections import DENSE_WIDTH, correction, rows_at_once
+from symgeo.solvers.corrections import DENSE_WIDTH, correction, is_minimum, rows_at_once
 from symgeo.solvers.equations import NOISE, Equations
 from symgeo.solvers.integrator import integrate
 
@@ -38,6 +38,8 @@ def shoot(
         chains = _Chains(equations, *(x[i : i + step] for x in (start, chord, alpha)))
         length = np.full(len(chains.start), np.nan)
         chains.travel(equations)
+        if (chains.reached < 1).any():
+            chains.travel_back(equations)
         if (chains.reached < 1).any():
             chains.travel(equations.precise)
         arrived = np.flatnonzero(chains.reached >= 1)
@@ -78,12 +80,33 @@ class _Chains:
         self.knots[rows], self.turn[rows], self.retries[rows] = self.settled[rows], 0, 0
         for _ in range(_ROUNDS):
             share = np.minimum(self.reached[rows] + self.stride[rows], 1)
-            ended = self._plan(rows, self._newton(equations, rows, share, _ROUGH)[1])
+            moved = self._newton(equations, rows, share, _ROUGH)[1]
+            near = np.flatnonzero(moved < _NEAR)
+            moved[near[~is_minimum(equations, self.knots[rows[near]])]] = np.nan
+            ended = self._plan(rows, moved)
             noisy = ended[self.noise(equations, ended) > _STEERING_NOISE]
             going = (self.reached[rows] < 1) & (self.retries[rows] < _RETRIES[equations.twofold])
             rows = np.setdiff1d(rows[going], noisy)
             if not len(rows):
                 break
+
+    def travel_back(self, equations: Equations) -> None:
+        """Try the rows that have not arrived from q's side, whose stages may miss the obstacle."""
+        rows, d = np.flatnonzero(self.reached < 1), self.width
+        start, chord, alpha = self.start[rows], self.chord[rows], self.alpha[rows]
+        back = _Chains(equations, start + chord, -chord, alpha)
+        back.travel(equations)
+        arrived = back.reached >= 1
+        ends = self._ends(equations, back.settled[arrived], alpha[arrived], _ROUGH)[:, ::-1]
+        ends[:, 0, :d], ends[..., d:] = start[arrived], -ends[..., d:]
+        self.settled[rows[arrived]] = self.knots[rows[arrived]] = ends
+        self.reached[rows[arrived]] = 1
+
+    def _ends(self, equations: Equations, knots: Floats, alpha: Floats, tolerance: float) -> Floats:
+        ends, alphas = knots.copy(), np.repeat(alpha, self.segments)
+        flat = ends.reshape(-1, 2 * self.width)
+        integrate(equations, equations.geodesic, flat, 1 / self.segments, alphas, tolerance, _LIMIT)
+        return ends
 
     def _plan(self, rows: np.ndarray, moved: Floats) -> np.ndarray:
         """End or retry the stages that call for it. Returns the rows whose stage has ended."""
@@ -150,9 +173,7 @@ class _Chains:
     ) -> tuple[Floats, Floats, Floats]:
         """Step towards a `share` of the chord. Returns the step, its size, and the new speeds."""
         knots, alpha = self.knots[rows], self.alpha[rows]
-        gaps, alphas = knots.copy(), np.repeat(alpha, self.segments)
-        flat = gaps.reshape(-1, 2 * self.width)
-        integrate(equations, equations.geodesic, flat, 1 / self.segments, alphas, tolerance, _LIMIT)
+        gaps = self._ends(equations, knots, alpha, tolerance)
         gaps[:, :-1] -= knots[:, 1:]
         gaps[:, -1, : self.width] -= self.start[rows] + share[:, None] * self.chord[rows]
         sound = np.isfinite(gaps).all(axis=(1, 2))
