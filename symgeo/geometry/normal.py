@@ -64,7 +64,7 @@ class Path(NamedTuple):
     problem: lift.Problem
     lift: lift.Lift
     blur: Stack  # The error of the whitened mean, in roundings
-    failure: Stack  # The reduction's loss; NaN where the descent did not converge
+    failure: Stack  # The loss of the reduction and of the search
 
     def start(self) -> Stack:
         """K(0), which is N."""
@@ -106,8 +106,8 @@ def connect(
     """The shortest geodesic. Its velocity may err by `tolerance`, relatively, beyond its loss."""
     pair, mean, blur = standardise(p_mean, p_cov, q_mean, q_cov)
     problem = lift.pose(mean, pair.logs)
-    found, reached = lift.shortest(problem, tolerance + 4 * rounding())
-    return Path(pair, problem, found, blur, np.where(reached, pair.loss(), math.nan))
+    found, failure = lift.shortest(problem, tolerance + 4 * rounding())
+    return Path(pair, problem, found, blur, failure + pair.loss())
 
 
 def _distance(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
@@ -178,8 +178,8 @@ def _geodesic(
 
 
 def _transport(*arrays: Stack) -> tuple[Stack, ...]:
-    *points, v_mean, v_cov = arrays
-    path = connect(*points)
+    p_mean, p_cov, q_mean, q_cov, v_mean, v_cov = arrays
+    path = connect(p_mean, p_cov, q_mean, q_cov)
     velocity, pair = path.velocity(), path.pair
     (mean, _), cov = pair.vector(v_mean), pair.tangent(v_cov)
     # An error in the mean's velocity grows with K⁻¹ on the way.

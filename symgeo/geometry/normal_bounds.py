@@ -72,17 +72,17 @@ def _bracket(
     path = normal.connect(p_mean, p_cov, q_mean, q_cov)
     (length, loss), problem = path.length(), path.problem
     (lower, error), upper = _lower(problem.mean, problem.logs), _upper(problem.mean, problem.logs)
-    # Both bounds move outwards by more than their rounding error.
-    margin = np.minimum(eps / 4, 1e-10)
-    allowed, pieces = (1 + eps) * (1 - margin) / (1 + margin) * (1 - 2.0**-50), 1
+    room, pieces = np.minimum(eps, 1e-3) / 4, 1
     while True:
-        sound = (loss + ratio(error, length)) * rounding() <= precision.TOLERANCE
-        rows = np.flatnonzero(~(upper <= allowed * lower) & (sound | (pieces == 1)))
-        rows = rows[loss[rows] * rounding() <= precision.TOLERANCE]
+        # Both bounds move outwards by more than their rounding error, which must fit within eps.
+        doubt = 2 * rounding() * (loss + ratio(error, length))
+        margin = np.minimum(room / 2, 1e-10) + doubt
+        low, high = lower * (1 - margin), upper * (1 + margin)
+        rows = np.flatnonzero((high > (1 + eps * 0.999) * low) & (doubt <= room))
         pieces *= 2
         if not len(rows) or pieces > _MOST_PIECES:
-            loss[rows] = math.nan
-            return lower * (1 - margin), upper * (1 + margin), loss + ratio(error, length)
+            doubt[rows] = math.nan
+            return low, high, doubt / room * precision.TOLERANCE / rounding()
         lower[rows], upper[rows], error[rows] = _sums(path, rows, pieces)
 
 

@@ -53,9 +53,11 @@ class Pencil(NamedTuple):
         return st.congruence(transposed(self.u), st.whitened(self.left, _ordered(a, self.order)))
 
     def loss(self) -> Stack:
-        """Infinite where the singular values span more than doubles can rotate."""
+        """Infinite where doubles would underflow, in the factors or in the rotations."""
         span = self.logs.max(axis=0) - self.logs.min(axis=0)
-        return np.where((span < 1200) | (context() is not None), 1.0, math.inf)
+        least = np.minimum(st.diagonal(self.left), st.diagonal(self.right)).min(axis=0)
+        fits = (span < 1200) & (least > 2.0**-475)
+        return np.where(fits | (context() is not None), 1.0, math.inf)
 
 
 def _ordered(a: Stack, order: Stack) -> Stack:

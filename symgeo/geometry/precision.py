@@ -20,7 +20,7 @@ Stack = NDArray[Any]  # Rows along the last axis: `(rows,)`, `(d, rows)` or `(n,
 Algorithm = Callable[..., Sequence[Stack]]
 TOLERANCE = 3e-11
 _ENTRIES = 2**15  # Of a stack of matrices, so that the temporaries stay in the processor's cache
-_LARGEST_EXACT = 24  # mpmath would take hours on larger matrices.
+_LARGEST_EXACT = 20  # mpmath would take hours on larger matrices.
 _MOST_DIGITS = 2500
 
 _context: ContextVar[Any] = ContextVar("mpmath", default=None)

@@ -14,9 +14,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from symgeo.geometry.tiles import Tile, factorise, opened, summed
+from symgeo.geometry.tiles import Index, Line, Tile, dot, factorise, opened
 from symgeo.native import cache, special
-from symgeo.native.control import Cell, loop, repeat
+from symgeo.native.control import Cell, loop, repeat, when
 from symgeo.native.lanes import WIDTH, Int, Lanes, copysign, fma, maximum, minimum, where
 from symgeo.native.memory import Across, gather, scatter
 from symgeo.runtime.tiers import Floats
@@ -24,14 +24,18 @@ from symgeo.runtime.tiers import Floats
 # A measure of a pair, from log c and the column of log(1 + e)
 Summary = Callable[[Lanes, Tile], Lanes]
 LOSS = 2.0**16  # How many roundings of the result an eigenvalue's error may come to
-_NEGLIGIBLE = 2.0**-106  # A squared off-diagonal entry, once the largest entry is 1
+_NEGLIGIBLE = 2.0**-100  # A squared off-diagonal entry, once the largest entry is 1
 _FLOOR = 2.0**-200  # Keeps a sweep from dividing by 0 where the matrix has split
 _SWEEPS = 40
 
 
 def length(offset: Lanes, logs: Tile) -> Lanes:
     """√(½ Σ log² λ)."""
-    return (0.5 * summed(0, logs.size, lambda i: (logs[i] + offset, logs[i] + offset))).sqrt()
+
+    def whole(i: Int) -> Lanes:
+        return logs[i] + offset
+
+    return (0.5 * dot(whole, whole, 0, logs.size)).sqrt()
 
 
 def measure(summary: Summary, p: Floats, q: Floats) -> Floats:
@@ -72,7 +76,7 @@ def _read(p: ir.Value, q: ir.Value, starts: list[Int], first: Tile, gap: Tile) -
         for j in loop(0, i + 1):
             places = [[start + entry for start in starts] for entry in (i * d + j, j * d + i)]
             (p0, p1), (q0, q1) = ([gather(x, place) for place in places] for x in (p, q))
-            first[i, j] = 0.5 * (p0 + p1)
+            first[i, j] = 0.5 * p0 + 0.5 * p1
             gap[i, j] = (fma(-ratio, p0, q0) + fma(-ratio, p1, q1)) * half
     # Towards underflow, Q − cP would be rounded to a fixed step.
     least = Cell(ratio)
@@ -91,16 +95,14 @@ def whiten(factor: Tile, a: Tile, work: Tile) -> None:
         for i in loop(k + 1, d):
             work[i] = fma(-0.5 * corner, factor[i, k], a[i, k] * scale)
             factor[k, i] = factor[i, k]
-        _subtract_outer(a, k + 1, d, work.__getitem__, lambda i, k=k: factor[k, i])
+        _subtract_outer(a, k + 1, d, work.entry, factor.row(k))
         for i in loop(k + 1, d):
-            known = summed(k + 1, i, lambda j, i=i: (factor[i, j], work[j]))
+            known = dot(factor.row(i), work.entry, k + 1, i)
             work[i] = (fma(-0.5 * corner, factor[k, i], work[i]) - known) * factor[i, i]
             a[i, k] = work[i]
 
 
-def _subtract_outer(
-    a: Tile, start: Int | int, stop: Int, x: Callable[[Int], Lanes], y: Callable[[Int], Lanes]
-) -> None:
+def _subtract_outer(a: Tile, start: Index, stop: Int, x: Line, y: Line) -> None:
     """Take x yᵀ + y xᵀ from the lower triangle of a diagonal block."""
     for i in loop(start, stop):
         xi, yi = -x(i), -y(i)
@@ -122,7 +124,7 @@ def eigenvalues(a: Tile, out: Tile, squares: Tile, work: Tile) -> Lanes:
         squares[d - step - 1] = _reflect(a, d - step, work)
     for i in loop(0, d):
         out[i] = a[i, i]
-    for _ in loop(1, where(d > 1, Int.of(2), Int.of(1))):
+    with when(d > 1):
         squares[0] = a[1, 0] * a[1, 0]
         for step in loop(1, d - 1):
             _deflate(out, squares, d - step)
@@ -133,7 +135,7 @@ def eigenvalues(a: Tile, out: Tile, squares: Tile, work: Tile) -> Lanes:
 
 def _reflect(a: Tile, m: Int, work: Tile) -> Lanes:
     """Clear row m but for its last two entries (Householder); return the first one's square."""
-    square = summed(0, m, lambda j: (a[m, j], a[m, j]))
+    square = dot(a.row(m), a.row(m), 0, m)
     last = a[m, m - 1]
     norm = copysign(square.sqrt(), last)
     a[m, m - 1] = last + norm
@@ -145,10 +147,10 @@ def _reflect(a: Tile, m: Int, work: Tile) -> Lanes:
             total.value = fma(a[i, j], a[m, j], total.value)
             work[j] = fma(a[i, j], ui, work[j])
         work[i] = total.value
-    along = -0.5 * weight * summed(0, m, lambda j: (work[j], a[m, j]))
+    along = -0.5 * weight * dot(work.entry, a.row(m), 0, m)
     for i in loop(0, m):
         work[i] = fma(along, a[m, i], work[i]) * weight
-    _subtract_outer(a, 0, m, work.__getitem__, lambda i: a[m, i])
+    _subtract_outer(a, 0, m, work.entry, a.row(m))
     return square
 
 

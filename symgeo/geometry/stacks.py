@@ -128,9 +128,9 @@ def solve_lower(lower: Stack, b: Stack) -> Stack:
 
 def _solve_lower(lower: Any, b: Any) -> list[Any]:
     if context() is None:
-        from scipy.linalg.blas import dtrsm  # SciPy is slow to import.
-
-        return [dtrsm(1.0, lower, b, lower=True)]
+        # Reversed, it is upper triangular, so LU swaps no rows. SciPy's own triangular solver
+        # would wake a second pool of BLAS threads.
+        return [np.linalg.solve(lower[::-1, ::-1], b[::-1])[::-1]]
     out = b.astype(object)
     for i in range(len(b)):
         out[i] = (out[i] - lower[i, :i] @ out[:i]) / lower[i, i]

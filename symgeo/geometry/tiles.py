@@ -18,6 +18,7 @@ from symgeo.native.lanes import WIDTH, Int, Lanes, Mask, builder, copysign, fma,
 from symgeo.native.memory import Across, Along, Buffer, at, lane_numbers
 
 Index = Int | int
+Line = Callable[[Int], Lanes]  # A row, a column or a vector
 _SWEEPS = 60
 _HUGE = 2.0**480  # Jacobi scales the largest entry to this, so that squares use the whole range.
 
@@ -37,15 +38,22 @@ class Tile:
     def __getitem__(self, index: Any) -> Lanes:
         return self.layout.load(self._buffer, self._place(index))
 
+    entry = __getitem__
+
     def __setitem__(self, index: Any, value: Lanes | float) -> None:
         self.layout.store(self._buffer, self._place(index), Lanes.of(value))
 
+    def row(self, i: Index) -> Line:
+        return lambda k: self[i, k]
 
-def summed(start: Index, stop: Index, factors: Callable[[Int], tuple[Lanes, Lanes]]) -> Lanes:
-    """Σ a · b over the pairs `factors(k)`."""
+    def column(self, j: Index) -> Line:
+        return lambda k: self[k, j]
+
+
+def dot(x: Line, y: Line, start: Index, stop: Index) -> Lanes:
     total = Cell(Lanes.of(0.0))
     for k in loop(start, stop):
-        total.value = fma(*factors(k), total.value)
+        total.value = fma(x(k), y(k), total.value)
     return total.value
 
 
@@ -89,10 +97,10 @@ def _kernel(inputs: int, outputs: int) -> Callable[[Callable[..., None]], Callab
 def factorise(a: Tile) -> None:
     """Overwrite the lower triangle with its Cholesky factor, but the diagonal with reciprocals."""
     for j in loop(0, a.height):
-        scale = 1.0 / (a[j, j] - summed(0, j, lambda k, j=j: (a[j, k], a[j, k]))).sqrt()
+        scale = 1.0 / (a[j, j] - dot(a.row(j), a.row(j), 0, j)).sqrt()
         a[j, j] = scale
         for i in loop(j + 1, a.height):
-            a[i, j] = (a[i, j] - summed(0, j, lambda k, i=i, j=j: (a[i, k], a[j, k]))) * scale
+            a[i, j] = (a[i, j] - dot(a.row(i), a.row(j), 0, j)) * scale
 
 
 @_kernel(1, 1)
@@ -109,7 +117,7 @@ def solve_lower(lower: Tile, b: Tile, out: Tile) -> None:
     for i in loop(0, b.height):
         scale = 1.0 / lower[i, i]
         for j in loop(0, b.width):
-            known = summed(0, i, lambda k, i=i, j=j: (lower[i, k], out[k, j]))
+            known = dot(lower.row(i), out.column(j), 0, i)
             out[i, j] = (b[i, j] - known) * scale
 
 
@@ -118,7 +126,7 @@ def product_transposed(a: Tile, b: Tile, out: Tile) -> None:
     """a bᵀ."""
     for i in loop(0, a.height):
         for j in loop(0, b.height):
-            out[i, j] = summed(0, a.width, lambda k, i=i, j=j: (a[i, k], b[j, k]))
+            out[i, j] = dot(a.row(i), b.row(j), 0, a.width)
 
 
 @_kernel(1, 3)
@@ -144,7 +152,7 @@ def jacobi(a: Tile, left: Tile, values: Tile, right: Tile) -> None:
             for j in loop(0, i):
                 moved.value |= _rotate(a, left, j, i)
     for i in loop(0, a.height):
-        norm = summed(0, a.width, lambda k, i=i: (a[i, k], a[i, k])).sqrt()
+        norm = dot(a.row(i), a.row(i), 0, a.width).sqrt()
         values[i] = where(moved.value, math.nan, norm * (1 / _HUGE) * largest.value)
         scale = where(norm > 1 / _HUGE, 1.0 / norm, 0.0)
         for k in loop(0, a.width):
