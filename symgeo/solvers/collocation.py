@@ -18,12 +18,13 @@ from symgeo.runtime import threads
 from symgeo.runtime.tiers import Floats
 from symgeo.solvers.equations import Equations
 from symgeo.solvers.layout import HANDLE, SLICE
-from symgeo.solvers.vectors import FLOATS, TABLE, combine, dot
+from symgeo.solvers.vectors import FLOATS, TABLE, combine, copy, dot
 
 _NODES = (16, 24, 32, 48, 64, 96)
 _DEPTH, _ITERATIONS, _PATIENCE = 8, 120, 16
 _STALLED = 3e-10  # A residual that will do where rounding allows no less
-_DOUBLES = 6_500_000  # For one large row's paths and history: 52 MB
+# The doubles for one row's paths and history; a row wider than LARGE_WIDTH gets more.
+_DOUBLES, _LARGE_DOUBLES, LARGE_WIDTH = 3_000_000, 6_000_000, 12_500
 # The columns of a row's report. Residuals are in the metric, and relative to the speed.
 _ALPHA, _SCALE, _FIRST, _BEST, _LENGTH, _STORED, _IDLE, _OVER = range(8)
 
@@ -69,16 +70,25 @@ def collocate(
     equations: Equations, start: Floats, chord: Floats, alpha: Floats, scale: Floats, goal: Goal
 ) -> tuple[Floats, Floats]:
     """Each geodesic's first velocity and its length, or NaN. `scale` keeps |v|² from underflow."""
+    if not equations.layout.along:
+        return _refine(equations, goal, _DOUBLES, start, chord, alpha, scale)
+    doubles = _LARGE_DOUBLES if equations.width > LARGE_WIDTH else _DOUBLES
+    rows = zip(start[:, None], chord[:, None], alpha[:, None], scale[:, None], strict=True)
+    found = [_refine(equations, goal, doubles, *row) for row in rows]
+    velocities, lengths = zip(*found, strict=True)
+    return np.concatenate(velocities), np.concatenate(lengths)
+
+
+def _refine(
+    equations: Equations, goal: Goal, doubles: int, start: Floats, chord: Floats, alpha: Floats,
+    scale: Floats,
+) -> tuple[Floats, Floats]:  # fmt: skip
     count, width = start.shape
-    if equations.layout.along and count > 1:
-        rows = zip(start[:, None], chord[:, None], alpha[:, None], scale[:, None], strict=True)
-        velocities, lengths = zip(*(collocate(equations, *row, goal) for row in rows), strict=True)
-        return np.concatenate(velocities), np.concatenate(lengths)
     velocity, length = np.full((count, width), np.nan), np.full(count, np.nan)
     active, before = np.arange(count), length.copy()
     paths, coarse = np.empty((count, 0)), 0
     for nodes in _NODES:
-        depth = min((_DOUBLES // width - coarse - nodes - 12) // (2 * nodes), _DEPTH)
+        depth = min((doubles // width - coarse - nodes - 8) // (2 * nodes), _DEPTH)
         if not len(active) or depth < 1:
             break
         report = np.zeros((len(active), 8))
@@ -103,29 +113,22 @@ def _level(
     along, size = equations.layout.along, equations.width * nodes
     paths = np.empty((len(ends), size + 2 * equations.width))
     memory = np.zeros(2 * depth * size + depth * depth)
-    tables = _tables(nodes, coarse, along)
-    turns = 1 + int(SLICE / (nodes * equations.cost)) if along else _ITERATIONS
-    for first in range(0, _ITERATIONS, turns):
-        shape = (nodes, coarse, depth, int(along), first, min(first + turns, _ITERATIONS))
-        _relax(
-            equations.residual.handle,
-            tables,
-            shape,
-            goal.fitted,
-            ends,
-            guesses,
-            paths,
-            memory,
-            report,
-        )
-        if first + turns < _ITERATIONS and report[:, _OVER].all():
-            break
-        threads.check_interrupt()
+    field, tables = equations.residual.handle, _tables(nodes, coarse, along)
+    sweeps = 1 + int(SLICE / (nodes * equations.cost))  # In one call of the kernel
+    step, turns = (1, min(sweeps, _ITERATIONS)) if along else (1 + sweeps // 30, _ITERATIONS)
+    for row in range(0, len(ends), step):
+        some = [x[row : row + step] for x in (ends, guesses, paths, report)]
+        for first in range(0, _ITERATIONS, turns):
+            shape = (equations.width, nodes, coarse, depth, int(along))
+            _relax(field, tables, shape, first, first + turns, goal.fitted, *some, memory)
+            threads.check_interrupt()
+            if some[-1][:, _OVER].all():
+                break
     return paths
 
 
 @cache.jitable
-def _mix(memory: Floats, gram: int, depth: int, n: int, work: Floats) -> None:
+def _weigh(memory: Floats, gram: int, depth: int, n: int, work: Floats) -> None:
     """Put first in `work` the n weights, with sum 1, that make the mixed residual least."""
     for i in range(n):
         work[i] = 1.0
@@ -149,124 +152,121 @@ def _mix(memory: Floats, gram: int, depth: int, n: int, work: Floats) -> None:
         work[k] /= total
 
 
+@cache.jitable
+def _begin(
+    refine: Floats, shape: Any, ends: Floats, guesses: Floats, paths: Floats, row: int
+) -> None:
+    """Lay out a row's x₀ and Δ, and interpolate its accelerations from the coarser nodes."""
+    width, nodes, coarse, _, along = shape
+    path, guess = row * paths.shape[1], row * guesses.shape[1]
+    across, down = (1, width) if along else (nodes + 2, 1)
+    for i in range(width):
+        paths[row, i * across], paths[row, i * across + down] = ends[row, i], ends[row, width + i]
+    if along:
+        for n in range(nodes):
+            to = path + (n + 2) * width
+            combine(paths, to, guesses, guess + 2 * width, refine, n * coarse, coarse, width)
+    else:
+        for i in range(width):
+            known = guess + i * (coarse + 2) + 2
+            combine(paths, path + i * across + 2, refine, 0, guesses, known, coarse, nodes)
+
+
+@cache.jitable
+def _sweep(
+    field: Any, maps: Floats, weights: Floats, shape: Any, paths: Floats, row: int,
+    x: Floats, y: Floats, memory: Floats, slot: int,
+) -> tuple[float, float]:  # fmt: skip
+    """Store a path's image and residual in a slot. Returns its length and relative residual."""
+    width, nodes, _, depth, along = shape
+    lanes, terms, path = 1 if along else nodes, nodes + 2, row * paths.shape[1]
+    size, part = width * nodes, width * lanes
+    length = miss = 0.0
+    for n in range(nodes if along else 1):
+        for m in range(3):
+            if along:
+                combine(x, m * part, paths, path, maps, (m * nodes + n) * terms, terms, width)
+                continue
+            for i in range(width):
+                to = m * part + i * nodes
+                combine(x, to, maps, m * terms * nodes, paths, path + i * terms, terms, nodes)
+        call_field(field[0], x, y, field[1], field[2], lanes)
+        for k in range(lanes):
+            length += weights[n + k] * np.sqrt(y[2 * part + k])
+        miss += dot(weights, n, y, 2 * part + lanes, lanes)
+        copy(memory, slot * size + n * part, y, 0, part)
+        copy(memory, (depth + slot) * size + n * part, y, part, part)
+    return length, 0.0 if miss == 0 else np.sqrt(abs(miss)) / length
+
+
+@cache.jitable
+def _mix(
+    shape: Any, memory: Floats, stored: int, paths: Floats, row: int, y: Floats, work: Floats
+) -> None:
+    """Make a row's accelerations the best mixture of the images, of which `stored` are older."""
+    width, nodes, _, depth, along = shape
+    size, path = width * nodes, row * paths.shape[1]
+    slot, known, gram = stored % depth, min(stored + 1, depth), 2 * depth * size
+    for j in range(known):
+        product = dot(memory, (depth + slot) * size, memory, (depth + j) * size, size)
+        memory[gram + slot * depth + j] = memory[gram + j * depth + slot] = product
+    _weigh(memory, gram, depth, known, work)
+    if along:
+        combine(paths, path + 2 * width, memory, 0, work, 0, known, size)
+        return
+    combine(y, 0, memory, 0, work, 0, known, size)
+    for i in range(width):
+        copy(paths, path + i * (nodes + 2) + 2, y, i * nodes, nodes)
+
+
 @cache.kernel(
     types.void(
-        HANDLE, types.UniTuple(FLOATS, 3), types.UniTuple(types.int64, 6), types.float64,
-        TABLE, TABLE, TABLE, FLOATS, TABLE,
+        HANDLE, types.UniTuple(FLOATS, 3), types.UniTuple(types.int64, 5),
+        types.int64, types.int64, types.float64, TABLE, TABLE, TABLE, TABLE, FLOATS,
     )
 )  # fmt: skip
 def _relax(
-    field: Any, tables: Any, shape: Any, tolerance: float, ends: Floats, guesses: Floats,
-    paths: Floats, memory: Floats, report: Floats,
+    field: Any, tables: Any, shape: Any, first: int, last: int, tolerance: float,
+    ends: Floats, guesses: Floats, paths: Floats, report: Floats, memory: Floats,
 ) -> None:  # fmt: skip
     """Run a range of iterations on each row; only a single row can resume from `memory`.
 
-    A row of `paths` holds x₀, Δ and a, indexed [node, entry] if `along` and else [entry, node].
+    A row of `paths` holds x₀, Δ and a, indexed [term, entry] if `along` and else [entry, term].
     `memory` holds the last iterates' images, their residuals, and the residuals' Gram matrix.
     """
     maps, weights, refine = tables
-    nodes, coarse, depth, along, first, last = shape
-    width = ends.shape[1] // 2
-    size, terms = width * nodes, nodes + 2
-    lanes = 1 if along else nodes
-    part, gram = width * lanes, 2 * depth * size
-    x, y = np.empty(3 * part + 2 * lanes), np.empty(2 * part + 2 * lanes)
+    width, nodes, _, depth, along = shape
+    lanes, across, down, spacing = (1, 1, width, 1) if along else (nodes, nodes + 2, 1, nodes)
+    x, y = np.empty((3 * width + 2) * lanes), np.empty((2 * width + 2) * lanes)
     work = np.empty(depth * (depth + 1))
     for row in range(len(ends)):
-        path, guess = row * paths.shape[1], row * guesses.shape[1]
-        # Where entry i's term j lies is path + i·across + j·down.
-        across, down = (1, width) if along else (terms, 1)
-        spacing = 1 if along else nodes  # Of the entries in `memory`
-        for k in range(lanes):
-            x[3 * part + k], x[3 * part + lanes + k] = report[row, _ALPHA], report[row, _SCALE]
+        for k in range(3 * width * lanes, (3 * width + 1) * lanes):
+            x[k], x[k + lanes] = report[row, _ALPHA], report[row, _SCALE]
         if first == 0:
-            for i in range(width):
-                paths[row, i * across], paths[row, i * across + down] = (
-                    ends[row, i],
-                    ends[row, width + i],
-                )
-                if not along:
-                    combine(
-                        paths,
-                        path + i * terms + 2,
-                        refine,
-                        0,
-                        guesses,
-                        guess + i * (coarse + 2) + 2,
-                        coarse,
-                        nodes,
-                    )
-            for n in range(nodes * along):
-                combine(
-                    paths,
-                    path + (n + 2) * width,
-                    guesses,
-                    guess + 2 * width,
-                    refine,
-                    n * coarse,
-                    coarse,
-                    width,
-                )
+            _begin(refine, shape, ends, guesses, paths, row)
             report[row, _BEST] = np.inf
         for turn in range(first, last):
-            stored = int(report[row, _STORED])
+            stored, best = int(report[row, _STORED]), report[row, _BEST]
             slot = stored % depth
-            length = miss = 0.0
-            for n in range(nodes // lanes):
-                for m in range(3):
-                    if along:
-                        combine(
-                            x, m * part, paths, path, maps, (m * nodes + n) * terms, terms, width
-                        )
-                    else:
-                        for i in range(width):
-                            combine(
-                                x,
-                                m * part + i * nodes,
-                                maps,
-                                m * terms * nodes,
-                                paths,
-                                path + i * terms,
-                                terms,
-                                nodes,
-                            )
-                call_field(field[0], x, y, field[1], field[2], lanes)
-                for k in range(lanes):
-                    length += weights[n + k] * np.sqrt(y[2 * part + k])
-                miss += dot(weights, n, y, 2 * part + lanes, lanes)
-                for i in range(part):
-                    memory[slot * size + n * part + i] = y[i]
-                    memory[(depth + slot) * size + n * part + i] = y[part + i]
-            miss = 0.0 if miss == 0 else np.sqrt(abs(miss)) / length
+            length, miss = _sweep(field, maps, weights, shape, paths, row, x, y, memory, slot)
             if turn == 0:
                 report[row, _FIRST] = miss
-            report[row, _IDLE] = 0 if miss < 0.9 * report[row, _BEST] else report[row, _IDLE] + 1
-            if miss < report[row, _BEST]:
+            report[row, _IDLE] = 0 if miss < 0.9 * best else report[row, _IDLE] + 1
+            if miss < best:
                 report[row, _BEST], report[row, _LENGTH] = miss, length
-                for i in range(width):
-                    total = 0.0
+                for i in range(width if miss < _STALLED or miss <= tolerance else 0):
+                    image, total = slot * width * nodes + i * spacing, 0.0
                     for n in range(nodes):
-                        total += weights[nodes + n] * memory[slot * size + i * spacing + n * down]
+                        total += weights[nodes + n] * memory[image + n * down]
                     ends[row, width + i] = paths[row, i * across + down] - total
             if miss <= tolerance or report[row, _IDLE] > _PATIENCE:
                 report[row, _OVER] = 1
                 break
-            if not miss < 4 * report[row, _BEST] + 1:  # Out of the domain, or far off: retreat.
-                for i in range(width):
-                    for n in range(nodes):
-                        paths[row, i * across + (n + 2) * down] *= 0.5
-                report[row, _STORED] = 0
+            sound = miss < 4 * best + 1
+            report[row, _STORED] = stored + 1 if sound else 0
+            if sound:
+                _mix(shape, memory, stored, paths, row, y, work)
                 continue
-            known = min(stored + 1, depth)
-            report[row, _STORED] = stored + 1
-            for j in range(known):
-                product = dot(memory, (depth + slot) * size, memory, (depth + j) * size, size)
-                memory[gram + slot * depth + j] = memory[gram + j * depth + slot] = product
-            _mix(memory, gram, depth, known, work)
-            if along:
-                combine(paths, path + 2 * width, memory, 0, work, 0, known, size)
-            else:
-                combine(y, 0, memory, 0, work, 0, known, size)
-                for i in range(width):
-                    for n in range(nodes):
-                        paths[row, i * terms + 2 + n] = y[i * nodes + n]
+            for i in range(width):  # Out of the domain, or far off: retreat towards the chord.
+                for n in range(nodes):
+                    paths[row, i * across + (n + 2) * down] *= 0.5

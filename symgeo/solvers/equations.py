@@ -202,5 +202,5 @@ class Equations:
 
     @property
     def _mixes_units(self) -> bool:
-        """Whether the chart's entries may differ in scale, so that only the metric compares them."""
+        """Whether the chart's entries may differ in scale, and only the metric compares them."""
         return any(self.chart.linear) and (len(self._x) > 1 or len(self._x[0].shape) == 2)

@@ -3,7 +3,10 @@
 `alpha` and `t` broadcast like points. docs/solvers.md has the tolerances and the limits.
 """
 
+import os
+import threading
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +20,7 @@ from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Pointwise, Signature, solver_method
 from symgeo.runtime.program import UNRESOLVED
 from symgeo.runtime.tiers import Floats
+from symgeo.solvers.collocation import LARGE_WIDTH
 from symgeo.solvers.equations import Equations
 from symgeo.solvers.flow import follow
 from symgeo.solvers.layout import as_rows
@@ -25,6 +29,9 @@ from symgeo.solvers.shooting import Want
 
 _ALPHA, _T = space.number("alpha"), space.number("t")
 _Solve = Callable[..., tuple[Any, ...]]
+# Large pairs are joined one at a time, to bound the memory. Each process has its own lock, as a
+# child must not inherit one that is held.
+_turns: dict[int, threading.Lock] = {}
 _VELOCITY_DOUBT = 1e-11  # How wrong a solved velocity may be, where it is followed past its ends
 
 
@@ -36,9 +43,11 @@ def _method(
     def prepare(sizes: Mapping[Dim, int]) -> tuple[_Solve, float]:
         equations = Equations(f, sizes)
         solve = bind(equations)
+        alone = "q" in signature.arguments and equations.width > LARGE_WIDTH
 
         def quietly(*arrays: Floats) -> tuple[Any, ...]:
-            with np.errstate(all="ignore"):  # NaN marks a row that has failed.
+            turn = _turns.setdefault(os.getpid(), threading.Lock()) if alone else nullcontext()
+            with turn, np.errstate(all="ignore"):  # NaN marks a row that has failed.
                 return solve(*arrays)
 
         return quietly, calls * equations.cost

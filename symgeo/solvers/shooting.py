@@ -39,8 +39,6 @@ def shoot(
         length = np.full(len(chains.start), np.nan)
         chains.travel(equations)
         if (chains.reached < 1).any():
-            chains.travel_back(equations)
-        if (chains.reached < 1).any():
             chains.travel(equations.precise)
         arrived = np.flatnonzero(chains.reached >= 1)
         quiet = arrived[chains.noise(equations, arrived) <= NOISE]
@@ -89,18 +87,6 @@ class _Chains:
             rows = np.setdiff1d(rows[going], noisy)
             if not len(rows):
                 break
-
-    def travel_back(self, equations: Equations) -> None:
-        """Try the rows that have not arrived from q's side, whose stages may miss the obstacle."""
-        rows, d = np.flatnonzero(self.reached < 1), self.width
-        start, chord, alpha = self.start[rows], self.chord[rows], self.alpha[rows]
-        back = _Chains(equations, start + chord, -chord, alpha)
-        back.travel(equations)
-        arrived = back.reached >= 1
-        ends = self._ends(equations, back.settled[arrived], alpha[arrived], _ROUGH)[:, ::-1]
-        ends[:, 0, :d], ends[..., d:] = start[arrived], -ends[..., d:]
-        self.settled[rows[arrived]] = self.knots[rows[arrived]] = ends
-        self.reached[rows[arrived]] = 1
 
     def _ends(self, equations: Equations, knots: Floats, alpha: Floats, tolerance: float) -> Floats:
         ends, alphas = knots.copy(), np.repeat(alpha, self.segments)

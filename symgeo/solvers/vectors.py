@@ -1,6 +1,6 @@
-"""The two loops over lanes that the solvers spend their own time in.
+"""The loops over lanes that the solvers spend their own time in.
 
-Both take flat arrays with offsets, since a slice in Numba costs as much as a short loop.
+They take flat arrays with offsets, since a slice in Numba costs as much as a short loop.
 """
 
 from typing import Any
@@ -67,3 +67,19 @@ def dot(typing: Any, left: Any, a: Any, right: Any, b: Any, n: Any) -> Any:
             return lane(_LAYOUT.combine(total.value, Lanes.__add__).value, 0)
 
     return types.float64(left, types.int64, right, types.int64, types.int64), generate
+
+
+@intrinsic
+def copy(typing: Any, out: Any, o: Any, source: Any, s: Any, n: Any) -> Any:
+    """out[o + i] = source[s + i] for i < n."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        with building(builder):
+            into, given = (
+                _buffer(context, builder, signature.args[k], *args[k : k + 2]) for k in (0, 2)
+            )
+            for i, live in _LAYOUT.span(0, Int(args[4])):
+                _LAYOUT.store(into, i, _LAYOUT.load(given, i, live), live)
+        return context.get_dummy_value()
+
+    return types.void(out, types.int64, source, types.int64, types.int64), generate
