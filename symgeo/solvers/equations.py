@@ -65,10 +65,10 @@ class Equations:
 
     @functools.cached_property
     def chord(self) -> Field:
-        """(p, q) ↦ (x(p), x(q) − x(p)), in double-doubles so that a near pair keeps its digits."""
+        """(p, q) ↦ (x(p), x(q) − x(p), x(q)), in double-doubles: a near pair keeps its digits."""
         p, q = self._x, self._v
         start, end = (self.chart.coordinates(self.f.space.clean(point)) for point in (p, q))
-        return Field(self.layout, [*p, *q], [*start, *_minus(end, start)], twofold=True)
+        return Field(self.layout, [*p, *q], [*start, *_minus(end, start), *end], twofold=True)
 
     @functools.cached_property
     def enter(self) -> Field:
@@ -174,12 +174,12 @@ class Equations:
 
         A position is measured against the velocity, as the chart's origin means nothing.
         """
-        new, fifth, third, old = (
-            self.layout.variables(*(f"{name}{k}" for k in range(parts))) for name in "nfto"
+        change, fifth, third, old = (
+            self.layout.variables(*(f"{name}{k}" for k in range(parts))) for name in "cfto"
         )
 
         def inverse_scales(k: int) -> list[Node]:
-            sizes = [abs(a) + abs(b) for a, b in zip(new[k], old[k], strict=True)]
+            sizes = [abs(a + b) + abs(b) for a, b in zip(change[k], old[k], strict=True)]
             floor = functools.reduce(ops.maximum, map(ops.largest, sizes)) * _FLOOR + _TINY
             return [1 / (size + floor) for size in sizes]
 
@@ -197,7 +197,7 @@ class Equations:
             return entries + add_all(shares) / 256
 
         fine, rough = size(fifth), size(third)
-        inputs = [node for state in (new, fifth, third, old) for part in state for node in part]
+        inputs = [node for state in (change, fifth, third, old) for part in state for node in part]
         return Field(self.layout, inputs, [fine / ops.sqrt(fine + rough / 100 + _TINY)])
 
     @property

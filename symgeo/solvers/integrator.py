@@ -26,22 +26,24 @@ _FIRST_STEP, _LEAST_STEP = 0.25, 1e-14
 
 def integrate(
     equations: Equations, system: tuple[Field, Field], state: Floats, time: Floats | float,
-    alpha: Floats | float, tolerance: Floats | float, limit: int,
+    alpha: Floats | float, tolerance: Floats | float, limit: int, dropped: Floats | None = None,
 ) -> tuple[Codes, Floats]:  # fmt: skip
     """Advance each row of `state` in place by `time`, in at most `limit` steps.
 
     Returns each row's code and the steps that it tried. A row is OUTSIDE if its step collapses,
-    as it does at the edge of the domain; a row that fails is left as NaN.
+    as it does at the edge of the domain; a row that fails is left as NaN. What rounding
+    drops from the state's first columns is added to `dropped`.
     """
     count = len(state)
     clocks, codes = np.empty((count, 5)), np.full(count, RUNNING)
     clocks[:, _LEFT], clocks[:, _STEP], clocks[:, _ALPHA] = time, _FIRST_STEP, alpha
     clocks[:, _TOLERANCE], clocks[:, _TRIES] = tolerance, 0
     slopes, judge = (field.handle for field in system)
+    arrays = state, np.empty((count, 0)) if dropped is None else dropped, clocks, codes
     while count:
         lanes = equations.layout.lanes(count)
         rounds = 1 + int(SLICE / (4 * STAGES * lanes * equations.cost))
-        count = _advance(slopes, judge, TABLEAU, lanes, rounds, limit, state, clocks, codes)
+        count = _advance(slopes, judge, TABLEAU, lanes, rounds, limit, *arrays)
         threads.check_interrupt()
     return codes, clocks[:, _TRIES]
 
@@ -65,17 +67,17 @@ def _control(clocks: Floats, row: int, step: float, error: float, limit: int) ->
 
 @cache.kernel(
     types.int64(
-        HANDLE, HANDLE, FLOATS, types.int64, types.int64, types.int64, TABLE, TABLE, INTEGERS
+        HANDLE, HANDLE, FLOATS, types.int64, types.int64, types.int64, TABLE, TABLE, TABLE, INTEGERS
     )
 )
 def _advance(
     slopes: Any, judge: Any, tableau: Floats, lanes: int, rounds: int, limit: int,
-    state: Floats, clocks: Floats, codes: Codes,
+    state: Floats, dropped: Floats, clocks: Floats, codes: Codes,
 ) -> int:  # fmt: skip
     """Step the running rows for some rounds. Returns at most how many are left."""
     count, width = state.shape
     size = width * lanes
-    # The result, its two errors, the state and the slopes. The judge reads the first four.
+    # The increment, its two errors, the state and the slopes. The judge reads the first four.
     work = np.empty((4 + STAGES) * size)
     stage, errors = np.empty(size + 2 * lanes), np.empty(lanes)
     held = np.empty(lanes, np.int64)
@@ -125,7 +127,10 @@ def _advance(
             failed = code != RUNNING and code != DONE
             if taken or failed:
                 for i in range(width):
-                    state[row, i] = np.nan if failed else work[i * lanes + k]
+                    old, change = state[row, i], work[i * lanes + k]
+                    state[row, i] = new = np.nan if failed else old + change
+                    if i < dropped.shape[1]:
+                        dropped[row, i] += (old - new) + change
             if code != RUNNING:
                 codes[row], held[k] = code, -1
     return count

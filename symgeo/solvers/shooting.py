@@ -5,6 +5,7 @@ can follow. Rows advance together, each through its own stages.
 """
 
 import enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,15 +30,27 @@ class Want(enum.Enum):
     DIRECTIONS = enum.auto()  # Also its velocities in the metric, as transport needs
 
 
-def shoot(
-    equations: Equations, start: Floats, chord: Floats, alpha: Floats, want: Want
-) -> tuple[Floats, Floats]:
+class Pairs(NamedTuple):
+    """Ends to be joined, in the chart. Neither `chord` nor `end` has all the other's digits."""
+
+    start: Floats
+    chord: Floats
+    end: Floats
+    alpha: Floats
+
+    def take(self, rows: np.ndarray | slice) -> "Pairs":
+        return Pairs(*(x[rows] for x in self))
+
+
+def shoot(equations: Equations, pairs: Pairs, want: Want) -> tuple[Floats, Floats]:
     """Each geodesic's knots, as (rows, segments, 2 · width), and its length; NaN where it fails."""
     step, found = rows_at_once(equations.width), []
-    for i in range(0, len(start), step):
-        chains = _Chains(equations, *(x[i : i + step] for x in (start, chord, alpha)))
+    for i in range(0, len(pairs.start), step):
+        chains = _Chains(equations, pairs.take(slice(i, i + step)))
         length = np.full(len(chains.start), np.nan)
         chains.travel(equations)
+        if (chains.reached < 1).any():
+            chains.travel_back(equations)
         if (chains.reached < 1).any():
             chains.travel(equations.precise)
         arrived = np.flatnonzero(chains.reached >= 1)
@@ -55,13 +68,16 @@ def shoot(
 class _Chains:
     """`settled` ends at the share `reached` of the chord, and `knots` aims `stride` beyond."""
 
-    def __init__(self, equations: Equations, start: Floats, chord: Floats, alpha: Floats) -> None:
-        self.start, self.chord, self.alpha = start, chord, alpha
+    def __init__(self, equations: Equations, pairs: Pairs) -> None:
+        start, chord, _, self.alpha = pairs
+        self.pairs, self.start = pairs, start
         count, self.width = start.shape
         self.segments = 8 if self.width <= DENSE_WIDTH else 4
         at_rest = np.concatenate([start, np.zeros_like(start)], axis=1)
         self.settled = np.repeat(at_rest[:, None], self.segments, axis=1)
         self.knots = self.settled.copy()
+        # The knots' positions below their last digit, which counts at N(1e6, 1e-3)
+        self.low = np.zeros((count, self.segments, self.width))
         self.reached = np.zeros(count)
         self.stride = np.fmin(np.sqrt(2 * self.width) / equations.speed(start, chord)[:, 0], 1.0)
         self.turn = np.zeros(count, dtype=np.int64)  # Newton steps in this stage
@@ -88,11 +104,27 @@ class _Chains:
             if not len(rows):
                 break
 
-    def _ends(self, equations: Equations, knots: Floats, alpha: Floats, tolerance: float) -> Floats:
-        ends, alphas = knots.copy(), np.repeat(alpha, self.segments)
-        flat = ends.reshape(-1, 2 * self.width)
-        integrate(equations, equations.geodesic, flat, 1 / self.segments, alphas, tolerance, _LIMIT)
-        return ends
+    def travel_back(self, equations: Equations) -> None:
+        """Try the rows that have not arrived from q's side: a path may be stable only one way."""
+        rows, d = np.flatnonzero(self.reached < 1), self.width
+        start, chord, end, alpha = self.pairs.take(rows)
+        back = _Chains(equations, Pairs(end, -chord, start, alpha))
+        back.travel(equations)
+        arrived = back.reached >= 1
+        ends = self._ends(equations, back.settled[arrived], alpha[arrived], _ROUGH)[0][:, ::-1]
+        ends[:, 0, :d], ends[..., d:] = start[arrived], -ends[..., d:]
+        self.settled[rows[arrived]] = self.knots[rows[arrived]] = ends
+        self.reached[rows[arrived]] = 1
+
+    def _ends(
+        self, equations: Equations, knots: Floats, alpha: Floats, tolerance: float
+    ) -> tuple[Floats, Floats]:
+        """Each segment's last (x, v), and what rounding dropped from that x."""
+        ends, dropped = knots.copy(), np.zeros((*knots.shape[:2], self.width))
+        state, low = ends.reshape(-1, 2 * self.width), dropped.reshape(-1, self.width)
+        time, alphas = 1 / self.segments, np.repeat(alpha, self.segments)
+        integrate(equations, equations.geodesic, state, time, alphas, tolerance, _LIMIT, low)
+        return ends, dropped
 
     def _plan(self, rows: np.ndarray, moved: Floats) -> np.ndarray:
         """End or retry the stages that call for it. Returns the rows whose stage has ended."""
@@ -102,7 +134,7 @@ class _Chains:
         retry = ~ended & ~(shrinking & (turn < _TURNS))
         self.turn[rows], self.moved[rows] = np.where(retry | ended, 0, turn + 1), moved
         again, onward = rows[retry], rows[ended]
-        self.knots[again] = self.settled[again]
+        self.knots[again], self.low[again] = self.settled[again], 0
         self.stride[again] /= 3
         self.retries[again] += 1
         self.retries[onward] = np.maximum(self.retries[onward] - 0.5, 0)
@@ -114,7 +146,7 @@ class _Chains:
 
     def finish(self, equations: Equations, rows: np.ndarray, want: Want) -> Floats:
         """Refine chains that have arrived until a step is within tolerance; give their lengths."""
-        self.knots[rows] = self.settled[rows]
+        self.knots[rows], self.low[rows] = self.settled[rows], 0
         length, places = np.full(len(rows), np.nan), np.arange(len(rows))
         for turn in range(_TURNS + 3):
             if not len(places):
@@ -158,14 +190,23 @@ class _Chains:
         self, equations: Equations, rows: np.ndarray, share: Floats, tolerance: float
     ) -> tuple[Floats, Floats, Floats]:
         """Step towards a `share` of the chord. Returns the step, its size, and the new speeds."""
-        knots, alpha = self.knots[rows], self.alpha[rows]
-        gaps = self._ends(equations, knots, alpha, tolerance)
+        knots, (start, chord, end, alpha), s = (
+            self.knots[rows],
+            self.pairs.take(rows),
+            share[:, None],
+        )
+        gaps, dropped = self._ends(equations, knots, alpha, tolerance)
         gaps[:, :-1] -= knots[:, 1:]
-        gaps[:, -1, : self.width] -= self.start[rows] + share[:, None] * self.chord[rows]
+        gaps[:, -1, : self.width] -= np.where(s < 0.5, start + s * chord, end - (1 - s) * chord)
+        low, d = self.low[rows], self.width
+        gaps[..., :d] += dropped + low
+        gaps[:, :-1, :d] -= low[:, 1:]
         sound = np.isfinite(gaps).all(axis=(1, 2))
         change = np.full_like(knots, np.nan)
         if sound.any():
             change[sound] = correction(equations, knots[sound], gaps[sound], alpha[sound])
-        self.knots[rows] = new = knots + change
+        shift = np.concatenate([change[..., :d] + low, change[..., d:]], axis=2)
+        self.knots[rows] = new = knots + shift
+        self.low[rows] = np.nan_to_num(((knots - new) + shift)[..., :d])
         speeds = self._speeds(equations, new, new)
         return change, self._speeds(equations, new, change).max(axis=1) / speeds.max(axis=1), speeds

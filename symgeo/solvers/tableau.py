@@ -7,7 +7,7 @@ SciPy (BSD licence). The numbers stand here because importing `scipy.integrate` 
 import numpy as np
 
 STAGES = 12
-# The weights on the slopes so far: of each stage after the first, and then of the step's result
+# The weights on the slopes so far: of each stage after the first, and then of the step
 _STAGES = (
     (0.05260015195876773,),
     (0.0197250569845379, 0.0591751709536137,),
@@ -39,8 +39,8 @@ _ERRORS = (  # Of orders 5 and 3
      0.02265179219836082,),
 )  # fmt: skip
 
-# Each row weighs the state and the twelve slopes: the stages, the result and the two errors.
+# Each row weighs the state and the twelve slopes: the stages, the increment and the two errors.
 TABLEAU = np.array(
-    [[1.0, *row, *[0.0] * (STAGES - len(row))] for row in ((), *_STAGES)]
-    + [[0.0, *row] for row in _ERRORS]
+    [[1.0, *row, *[0.0] * (STAGES - len(row))] for row in ((), *_STAGES[:-1])]
+    + [[0.0, *row] for row in (_STAGES[-1], *_ERRORS)]
 ).ravel()
