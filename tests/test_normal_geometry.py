@@ -228,3 +228,20 @@ def test_a_descent_that_is_cut_short_gives_no_number(monkeypatch):
     monkeypatch.setattr(lift, "_STEPS", 1)
     p, q = one([0, 0], np.eye(2)), one([6, 5], np.diag([30, 0.01]))
     assert normal.log(*p, *q)[-1].tolist() == [UNRESOLVED]
+
+
+def test_a_wide_direction_keeps_the_digits_of_its_mean():
+    shape = np.array([[1.0, 0.4], [0.4, 1.0]])
+    p = one([0.7, -1.1], shape * np.outer([150, 17], [150, 17]))
+    q = one([0.2, -0.7], shape * np.outer([6e-6, -6e5], [6e-6, -6e5]))
+    t = np.array([63 / 64])
+    assert_close(solved(normal.geodesic, *p, *q, t), solved(normal.geodesic, *q, *p, 1 - t))
+
+
+@pytest.mark.parametrize("d", [2, 24])
+def test_transport_between_distant_means_comes_back(d):
+    rng = np.random.default_rng(d)
+    p, (mean, cov), v = (normals(rng, 1, d) for _ in range(3))
+    q = 200 * mean, cov
+    there = solved(normal.transport, *p, *q, *v)
+    assert_close(solved(normal.transport, *q, *p, *there), v)

@@ -117,7 +117,9 @@ def _distance(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple
 def _log(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
     path = connect(p_mean, p_cov, q_mean, q_cov)
     frame, (mean, cov) = path.pair.frame(), path.velocity()
-    return st.apply(frame, mean), st.congruence(frame, cov), path.loss()
+    shift = st.apply(frame, mean)
+    spill = ratio(st.largest(frame * mean), st.largest(shift))
+    return shift, st.congruence(frame, cov), path.loss() * (1 + spill)
 
 
 class Station(NamedTuple):
@@ -128,10 +130,17 @@ class Station(NamedTuple):
     drift: Stack  # Kᵀμ
     loss: Stack
 
-    def placed(self, mean: Stack, frame: Stack) -> tuple[Stack, Stack]:
-        """Its mean and covariance if the geodesic starts at N(mean, frame frameᵀ)."""
+    def placed(self, origin: Stack, frame: Stack, scale: Stack) -> tuple[Stack, ...]:
+        """Its mean and covariance if the geodesic starts at N(origin, frame frameᵀ).
+
+        Also the factor by which the mean cancels, against itself or `scale`. Each row of K⁻ᵀ errs
+        as a whole, so a wide direction takes on the error of a drift in a narrow one.
+        """
         factor = product(frame, self.factor)
-        return mean + st.apply(factor, self.drift), st.congruence(factor, np.ones_like(mean))
+        mean = origin + st.apply(factor, self.drift)
+        terms = st.largest(frame * abs(self.factor).max(axis=1)) * st.largest(self.drift)
+        spill = np.maximum(ratio(terms, np.maximum(st.largest(mean), scale)), 1.0)
+        return mean, st.congruence(factor, np.ones_like(mean)), spill
 
 
 def _station(first: Stack, second: Stack, drift: Stack) -> Station:
@@ -158,8 +167,8 @@ def _exp(p_mean: Stack, p_cov: Stack, v_mean: Stack, v_cov: Stack) -> tuple[Stac
     u, s, n = st.svd(np.concatenate([-st.whitened(lower, v_cov), mean[None]]))
     moved, speed = u * sinh(0.5 * s), st.largest(s)
     end = _station(n * cosh(0.5 * s), moved[:-1], moved[-1])
-    mean, cov = end.placed(p_mean, lower)
-    return mean, np.where(speed == 0, p_cov, cov), end.loss * (1 + speed)
+    mean, cov, spill = end.placed(p_mean, lower, st.largest(p_mean))
+    return mean, np.where(speed == 0, p_cov, cov), end.loss * (spill + speed)
 
 
 def _geodesic(
@@ -167,9 +176,10 @@ def _geodesic(
 ) -> tuple[Stack, ...]:
     path = connect(p_mean, p_cov, q_mean, q_cov)
     point = station(path.problem, path.lift, t)
-    mean, cov = point.placed(p_mean, path.pair.frame())
+    scale = np.maximum(st.largest(p_mean), st.largest(q_mean))
+    mean, cov, spill = point.placed(p_mean, path.pair.frame(), scale)
     beyond = np.maximum(np.maximum(t - 1, -t), 0) * st.largest(path.lift.s)
-    loss = point.loss * (1 + beyond) + path.loss() * precision.exp(beyond)
+    loss = point.loss * (spill + beyond) + path.loss() * precision.exp(beyond)
     return (
         pencil.at_ends(t, p_mean, q_mean, mean),
         pencil.at_ends(t, st.symmetric(p_cov), st.symmetric(q_cov), cov),
@@ -182,9 +192,9 @@ def _transport(*arrays: Stack) -> tuple[Stack, ...]:
     path = connect(p_mean, p_cov, q_mean, q_cov)
     velocity, pair = path.velocity(), path.pair
     (mean, _), cov = pair.vector(v_mean), pair.tangent(v_cov)
-    # An error in the mean's velocity grows with K⁻¹ on the way.
+    # A rounding of the mean's velocity grows with K⁻¹ on the way.
     growth = np.maximum(st.largest(1 / path.problem.shrink), st.largest(path.problem.mean))
-    loss = path.loss() * (1 + growth * np.minimum(st.largest(path.problem.mean), 1.0))
+    loss = 4 * (path.loss() + growth * np.minimum(st.largest(path.problem.mean), 1.0))
     hopeful = loss * rounding() <= precision.TOLERANCE
     mean, cov = carry(velocity, (mean, cov), np.where(hopeful, st.largest(path.lift.s), 0.0))
     # The parallel frame is K⁻ᵀ K(0)ᵀ.
