@@ -1,1 +1,62 @@
-"""A compiler for information geometry."""
+"""A compiler for information geometry: SymPy declarations in, Numba kernels out.
+
+>>> import symgeo as sg
+>>> print(f"{sg.load('gamma').kl([2.0, 1.0], [3.0, 0.5]):.6f}")
+1.349804
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from symgeo.errors import ConvergenceError, DeclarationError, DomainError, NoClosedForm, Unsupported
+from symgeo.loading import load, names, spec
+from symgeo.manifold.manifold import Manifold
+from symgeo.runtime.threads import get_num_threads, set_num_threads
+
+if TYPE_CHECKING:
+    from symgeo import gaussian, models
+    from symgeo.constructors import bregman_family, exponential_family, from_metric, mixture_family
+    from symgeo.family import Family
+
+# Imported on first use, so that running a compiled family never imports SymPy.
+_LAZY = {
+    "Family": "family",
+    "bregman_family": "constructors",
+    "exponential_family": "constructors",
+    "from_metric": "constructors",
+    "mixture_family": "constructors",
+    "gaussian": None,
+    "models": None,
+}
+
+__all__ = [
+    "ConvergenceError",
+    "DeclarationError",
+    "DomainError",
+    "Family",
+    "Manifold",
+    "NoClosedForm",
+    "Unsupported",
+    "bregman_family",
+    "exponential_family",
+    "from_metric",
+    "gaussian",
+    "get_num_threads",
+    "load",
+    "mixture_family",
+    "models",
+    "names",
+    "set_num_threads",
+    "spec",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'symgeo' has no attribute {name!r}")
+    module = importlib.import_module(f"symgeo.{_LAZY[name] or name}")
+    return getattr(module, name) if _LAZY[name] else module
+
+
+def __dir__() -> list[str]:
+    return __all__

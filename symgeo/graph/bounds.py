@@ -14,9 +14,10 @@ from symgeo.graph.functions import PARTIALS, coarse, expansion
 from symgeo.graph.node import CONDITIONS, ZERO, Node, add_all, as_node, make, rebuild, walk
 from symgeo.graph.ops import equal, where
 
-# On a closed boundary, log 0 is −OMEGA: 0 log 0 and exp(log 0) then come out as their limits with
-# no NaN on the way, and a result past INFINITE stands for infinity.
-OMEGA, INFINITE, HOPELESS = Fraction(2) ** 900, Fraction(2) ** 800, Fraction(2) ** 990
+# On a closed boundary, log 0 is a huge finite number: 0 log 0 and exp(log 0) then come out as their
+# limits with no NaN on the way, and a result past INFINITE stands for infinity.
+INFINITE, HOPELESS = Fraction(2) ** 800, Fraction(2) ** 990
+_SMALLEST_FACTOR = Fraction(2) ** -60
 _LOGARITHMS = ("log", "log1p", "log_ratio")
 _REARRANGING = ("transpose", "diagonal", "spread")
 
@@ -66,8 +67,9 @@ class Bounds:
     def __init__(self, arithmetic: Arithmetic, closed: Collection[Node] = ()) -> None:
         self.unit, self.accuracy = arithmetic.unit, arithmetic.accuracy
         self.tiny = as_node(arithmetic.underflow / arithmetic.unit)
-        self.closed = bool(closed)
-        self.exact_zeros = arithmetic.exact_zeros or self.closed
+        self.exact_zeros = arithmetic.exact_zeros or bool(closed)
+        # With no limit on the exponent, −log 0 can outweigh the smallest probability by itself.
+        self._omega = Fraction(2) ** (900 if arithmetic.underflow else 2000)
         self._known: dict[Node, tuple[Node, Node]] = {}
         self._may_vanish, self.may_be_infinite = set(closed), set[Node]()
 
@@ -160,10 +162,12 @@ class Bounds:
         widened = _fma(as_node(self.unit), ea, magnitude(a))  # Both factors may be pure error.
         error = _fma(widened, eb, _fma(magnitude(b), ea, self._rounding(value, a, b)))
         for i, j in ((0, 1), (1, 0)):  # However small a probability is, times ∞ it is ∞.
-            if node.args[i] in self.may_be_infinite and node.args[j] in self._may_vanish:
-                infinite = (magnitude(args[i]) > INFINITE) & ~equal(coarse(args[j]), 0)
-                signed = where(coarse(args[j]) < 0, -args[i], args[i])
-                return where(infinite, signed, value), where(infinite, errors[i], error)
+            exposed = node.args[i] in self.may_be_infinite and node.args[j] in self._may_vanish
+            if exposed and self.tiny is not ZERO:
+                size = magnitude(args[j])
+                lost = (magnitude(args[i]) > INFINITE) & (size > 0) & (size < _SMALLEST_FACTOR)
+                raised = where(coarse(args[j]) < 0, -_SMALLEST_FACTOR, _SMALLEST_FACTOR) * args[i]
+                return where(lost, raised, value), where(lost, _SMALLEST_FACTOR * errors[i], error)
         return value, error
 
     def _own_error(self, node: Node, value: Node) -> Node:
@@ -181,9 +185,9 @@ class Bounds:
         if self._may_vanish.isdisjoint(node.args):
             return value, add_all(passed) + self._own_error(node, value)
         zeros = [equal(coarse(base), 0) for base in bases]
-        value = where(zeros[0], -OMEGA, value)
+        value = where(zeros[0], -self._omega, value)
         if node.op == "log_ratio":
-            value = where(zeros[1], where(zeros[0], 0, OMEGA), value)
+            value = where(zeros[1], where(zeros[0], 0, self._omega), value)
         finite = [
             where(equal(error, 0), 0, ops.minimum(share, HOPELESS))
             for error, share in zip(errors, passed, strict=True)

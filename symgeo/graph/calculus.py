@@ -82,6 +82,8 @@ def _backward(node: Node, w: Node) -> tuple[Node, ...]:
             return (w.T,)
         case "symmetrize":
             return (ops.symmetrize(w),)
+        case "diagonal":
+            return (ops.identity(a.shape[0]) * ops.outer(w, ops.spread(1, w.shape)),)
         case "outer":
             return w @ b, a @ w
         case "matmul":

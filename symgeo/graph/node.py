@@ -67,6 +67,9 @@ class Node:
         order = exponent.data.numerator
         return make("power", base, data=order) if order >= 0 else 1 / base**-order
 
+    def __rpow__(self, base: Fraction | float) -> Node:
+        return as_node(base) ** self
+
     def __matmul__(self, other: Node) -> Node:
         if len(other.shape) == 1:  # Only vᵀM is an operation: it runs along rows.
             return make("matmul", other, self.T)
@@ -172,6 +175,8 @@ def _fold(op: str, args: tuple[Node, ...], data: Any) -> Node | None:
             return ZERO
         case "neg" | "transpose" if a.op == op:
             return a.args[0]
+        case "neg" if a.op == "sub":
+            return a.args[1] - a.args[0]
         case "power" if data <= 1:
             return a if data else ONE
         case "transpose" | "symmetrize" if a.symmetric:
@@ -180,9 +185,11 @@ def _fold(op: str, args: tuple[Node, ...], data: Any) -> Node | None:
             return a
         case "total" | "largest" if not a.shape:
             return a
-        case "log" if a is ONE:
+        case "log" | "lgamma" if a is ONE:
             return ZERO
-        case "exp" | "sqrt" if a is (ZERO if op == "exp" else ONE):
+        case "sin" if a is ZERO:
+            return ZERO
+        case "exp" | "cos" | "sqrt" if a is (ONE if op == "sqrt" else ZERO):
             return ONE
     return None
 
@@ -251,6 +258,8 @@ def depends(node: Node, sources: Iterable[Node]) -> bool:
 
 def rebuild(node: Node, args: Sequence[Node]) -> Node:
     """`node` on new arguments. A tensor that has folded to a scalar is spread where it matters."""
+    if node.op == "log_total_exp" and args[0] is ZERO:
+        return make("log", make("total", make("spread", ONE, data=node.args[0].shape)))
     if node.op in STRUCTURAL and node.op != "every":
         args = [make("spread", x, data=old.shape) for x, old in zip(args, node.args, strict=True)]
     return make(node.op, *args, data=node.data)

@@ -1,12 +1,14 @@
 """A generated module, bound to its constants: the formulas that every method is composed from."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
 from symgeo.errors import Unsupported
 from symgeo.graph import ops
-from symgeo.graph.node import Node, Shape, all_of, as_node, variable
+from symgeo.graph.bounds import expanded
+from symgeo.graph.node import Dim, Node, Shape, all_of, as_node, variable
 from symgeo.runtime.pointwise import Result, Signature
 from symgeo.runtime.space import Block, Constraint, Point, Space
 
@@ -27,7 +29,7 @@ class Formulas:
         }
         blocks = tuple(Block(**fields) for fields in module.PARAMETERS)
         self.space = Space(self.name, blocks, self._constraints)
-        self.tangents = self.space.free(f"the tangents of {self.name}")
+        self.tangents = replace(self.space.free(f"the tangents of {self.name}"), domain=self._balance)
 
     def coordinates(self, side: str) -> Space:
         """The space of θ, for the side "natural", or of η, for "expectation"."""
@@ -44,10 +46,15 @@ class Formulas:
     def need(self, formula: str) -> None:
         if self.has(formula):
             return
-        if self.kind == "metric":
+        if self.kind == "metric" and not formula.endswith("model"):
             raise Unsupported(
                 f"{self.name} has only a metric: for dual coordinates, divergences and α ≠ 0, "
                 "declare it by a cumulant, a negentropy or a generator"
+            )
+        if formula in ("raise_index", "connection"):
+            raise Unsupported(
+                f"the metric of {self.name} has no inverse that holds at any size: "
+                "declare the family with scalar parameters"
             )
         raise Unsupported(f"{self.name} has no closed form for {formula}")
 
@@ -62,12 +69,31 @@ class Formulas:
     def blocks(self, formula: str, *arguments: Point | Node | float) -> Point:
         return tuple(map(as_node, self.call(formula, *arguments)))
 
+    def value(self, node: Node, *, sizes: Mapping[Dim, int]) -> float:
+        """A formula in the constants and the sizes alone."""
+        if node.op == "number":
+            return float(node.data)
+        from symgeo.graph import exact  # mpmath is slow to import.
+
+        return float(exact.evaluate(expanded([node]), self.constants, sizes, 128)[0])
+
     def _tangent(self, formula: str, *arguments: Point | Node | float) -> Point:
         pairs = zip(self.blocks(formula, *arguments), self.space.blocks, strict=True)
         return tuple(ops.spread(x, block.shape) for x, block in pairs)
 
     def _constraints(self, p: Point) -> list[Constraint]:
         return [Constraint(*entry) for entry in self.call("domain", p)]
+
+    def _balance(self, v: Point) -> list[Constraint]:
+        return [
+            Constraint(
+                f"its {block.name} must sum to 0, to keep a sum of 1",
+                abs(ops.total(x)) <= 1e-5 * ops.total(abs(x)) + 1e-14,
+                ops.total(x),
+            )
+            for block, x in zip(self.space.blocks, v, strict=True)
+            if block.simplex
+        ]
 
     def inside(self, p: Point) -> Node:
         return all_of(constraint.holds for constraint in self._constraints(p))

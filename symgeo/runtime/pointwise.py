@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
@@ -44,6 +44,10 @@ class Signature:
     result: Space | Shape = ()  # A point, or a number or an array with these trailing axes
     constants: Mapping[Node, float] = field(default_factory=dict)
     outside: tuple[type[Exception], str] = (DomainError, "no parameters represent the result")
+
+    def failing(self, kind: type[Exception], cause: str) -> "Signature":
+        """The same, with this error for a row whose result would lie outside the domain."""
+        return replace(self, outside=(kind, cause))
 
 
 class Pointwise:
@@ -157,7 +161,7 @@ def _has_nan(batch: Batch, arrays: Sequence[np.ndarray]) -> np.ndarray:
     return np.broadcast_to(found, batch.shape)
 
 
-def program(signature: Signature, build: Callable[..., Any], *, floor: float = 0) -> Program:
+def program(signature: Signature, build: Callable[..., Any], *, floor: float = 0, entrywise: bool = True) -> Program:
     """Trace `build`, which takes a clean point for each argument and returns nodes or a `Result`."""
     spaces = list(signature.arguments.values())
     given = [space.variables(f"x{i}") for i, space in enumerate(spaces)]
@@ -180,7 +184,7 @@ def program(signature: Signature, build: Callable[..., Any], *, floor: float = 0
         requires=tuple(requires),
         closed=tuple(x for s, p in zip(spaces, given, strict=True) for x in _closed(s, p)),
         pair=(given[0], given[1]) if len(given) > 1 else ((), ()),
-        entrywise=isinstance(result, Space),
+        entrywise=entrywise and isinstance(result, Space),
         floor=Fraction(floor),
     )
 
@@ -189,9 +193,9 @@ def _closed(space: Space, point: Point) -> list[Node]:
     return [x for block, x in zip(space.blocks, point, strict=True) if block.closed]
 
 
-def formula_method(signature: Signature, build: Callable[..., Any], *, floor: float = 0) -> Pointwise:
-    """A closed-form method, with the accuracy promise. `floor` is an absolute error to allow."""
-    traced = program(signature, build, floor=floor)
+def formula_method(signature: Signature, build: Callable[..., Any], **accuracy: Any) -> Pointwise:
+    """A closed-form method, with the accuracy promise; `accuracy` is as for `Program`."""
+    traced = program(signature, build, **accuracy)
     return Pointwise(signature, lambda sizes: Runner(traced, sizes))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from symgeo.errors import DomainError
 from symgeo.graph import ops
 from symgeo.graph.bounds import expanded, magnitude
-from symgeo.graph.node import Dim, Node, Shape, all_of, variable
+from symgeo.graph.node import Dim, Node, Shape, all_of, variable, walk
 from symgeo.native.rows import Group
 
 Point = tuple[Node, ...]
@@ -95,11 +95,16 @@ class Space:
         point = tuple(map(ops.symmetrize, given))
         return [*found, *self.domain(point)]
 
+    @functools.cached_property
+    def definite(self) -> bool:
+        """Whether its matrices are definite, so that their diagonals give the scale of each entry."""
+        tests = [constraint.holds for constraint in self.domain(self.clean(self.variables("x")))]
+        return any(node.op == "pivots" for node in walk(tests))
+
     def _symmetric(self, x: Node) -> Node:
         scales = ops.sqrt(abs(ops.diagonal(x)))
-        if self.domain is _unconstrained:  # No definiteness, so the diagonal says nothing.
-            return abs(x - x.T) <= _FLOAT32_ROUNDING * ops.largest(abs(x))
-        return abs(x - x.T) <= _FLOAT32_ROUNDING * (ops.outer(scales, scales) + abs(x))
+        scale = ops.outer(scales, scales) + abs(x) if self.definite else ops.largest(abs(x))
+        return abs(x - x.T) <= _FLOAT32_ROUNDING * scale
 
     def valid(self, given: Point) -> Node:
         return all_of(constraint.holds for constraint in self.constraints(given))

@@ -1,0 +1,7 @@
+"""`python -m symgeo`."""
+
+import sys
+
+from symgeo.cli import main
+
+sys.exit(main())

@@ -1,0 +1,95 @@
+"""The `symgeo` command."""
+
+import argparse
+import difflib
+import re
+import runpy
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import symgeo as sg
+
+if TYPE_CHECKING:
+    from symgeo.family import Family
+
+
+def read_spec(spec: str) -> "Family":
+    """A shipped name, or a Python file with one top-level `family`."""
+    if not Path(spec).is_file():
+        if not spec.isidentifier():
+            raise ValueError(f"there is no file {spec}")
+        return sg.spec(spec)
+    family = runpy.run_path(spec).get("family")
+    if not isinstance(family, sg.Family):
+        raise ValueError(f"{spec} must define `family`, as made by `sg.exponential_family` or its like")
+    return family
+
+
+def _list(options: argparse.Namespace) -> int:
+    for name in sg.names():
+        module = __import__(f"symgeo.generated.{name}", fromlist=["NAME"])
+        groups = [block["name"] for block in module.PARAMETERS], module.CONSTANTS
+        print(f"{name:20}{'; '.join(', '.join(group) for group in groups if group)}")
+    return 0
+
+
+def _show(options: argparse.Namespace) -> int:
+    from symgeo.display import as_latex, as_text
+
+    family = read_spec(options.spec)
+    family.source()  # A declaration that would not compile is not worth reading.
+    print((as_latex if options.latex else as_text)(family))
+    return 0
+
+
+def _outputs(options: argparse.Namespace) -> Iterator[tuple["Family", Path]]:
+    seen: dict[Path, Any] = {}
+    for spec in options.specs:
+        family = read_spec(spec)
+        path = options.output / (re.sub(r"[^\w-]", "_", family.name) + ".py")
+        if path.exists() and "\nDECLARATION = " not in path.read_text(errors="replace") and not options.check:
+            if not path.read_text(errors="replace").startswith('"""A family emitted by symgeo'):
+                raise ValueError(f"{path} is not a generated module, and would be lost: choose another folder with -o")
+        if seen.setdefault(path, family.declaration) != family.declaration:
+            raise ValueError(f"two different families would both be written to {path}")
+        yield family, path
+
+
+def _generate(options: argparse.Namespace) -> int:
+    stale = []
+    for family, path in _outputs(options):
+        if not options.check:
+            print(family.emit(path))
+            continue
+        old = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+        if old != family.source():
+            stale.append(str(path))
+            lines = (text.splitlines(keepends=True) for text in (old, family.source()))
+            sys.stdout.writelines(difflib.unified_diff(*lines, str(path), "regenerated", n=1))
+    if stale:
+        print(f"stale: {', '.join(stale)}. Run this command without --check to update.", file=sys.stderr)
+    return 1 if stale else 0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="symgeo", description="A compiler for information geometry.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    spec_help = "a spec file, or the name of a shipped family"
+    commands.add_parser("list", help="list the shipped families").set_defaults(run=_list)
+    show = commands.add_parser("show", help="print a family's derived formulas")
+    show.add_argument("spec", metavar="SPEC", help=spec_help)
+    show.add_argument("--latex", action="store_true", help="print LaTeX")
+    show.set_defaults(run=_show)
+    generate = commands.add_parser("generate", help="write each family's module")
+    generate.add_argument("specs", metavar="SPEC", nargs="+", help=spec_help)
+    generate.add_argument("-o", "--output", metavar="DIR", type=Path, default=Path(), help="the folder")
+    generate.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
+    generate.set_defaults(run=_generate)
+    options = parser.parse_args(arguments)
+    try:
+        return options.run(options)
+    except (ValueError, OSError, SyntaxError, sg.Unsupported) as error:
+        print(f"symgeo: {type(error).__name__}: {error}", file=sys.stderr)
+        return 2

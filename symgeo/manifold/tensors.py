@@ -1,0 +1,219 @@
+"""The metric, the connections and curvature.
+
+Dense tensors run over all the entries of a point, flattened block by block. They are built from the
+contractions, which are what to use at large sizes.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from symgeo.errors import DomainError, Unsupported
+from symgeo.graph import curvature, ops
+from symgeo.graph.node import Node, as_node, like, substitute
+from symgeo.manifold.base import Base, per_instance
+from symgeo.runtime.batch import Batch
+from symgeo.runtime.pointwise import Pointwise, Result, formula_method
+from symgeo.runtime.space import Point, real_array
+
+_MAX_DENSE_BYTES = 2**32
+_MAX_CURVATURE_ENTRIES = 512  # The scalar curvature takes a contraction for each pair of entries.
+_FLAT_ENOUGH = 1e-18  # A curvature this close to exact is not refined: it may well be 0.
+
+
+class Tensors(Base):
+    def _units(self) -> list[Point]:
+        span = range(len(self.formulas.space.blocks))
+        return [tuple(as_node(i == j) for j in span) for i in span]
+
+    @functools.cached_property
+    def _scalars(self) -> bool:
+        return not any(block.shape for block in self.formulas.space.blocks)
+
+    @functools.cached_property
+    def _inner(self) -> Pointwise:
+        return formula_method(self._signature("inner", (), "p", "u", "v"), self.formulas.inner)
+
+    @functools.cached_property
+    def _natural_gradient(self) -> Pointwise:
+        signature = self._signature("natural_gradient", self.formulas.tangents, "p", "grad")
+        return formula_method(signature, self.formulas.raise_index, entrywise=False)
+
+    @functools.cached_property
+    def _metric(self) -> Pointwise:
+        f, m = self.formulas, len(self.formulas.space.blocks)
+        if self._scalars:
+            signature = self._signature("metric", (m, m), "p")
+            return formula_method(signature, lambda p: [g for row in f.call("metric", p) for g in row])
+        signature = self._signature("metric", f.tangents, "p", "grad")
+        return formula_method(signature, f.lower_index, entrywise=False)
+
+    @functools.cached_property
+    def _christoffel(self) -> Pointwise:
+        f, m = self.formulas, len(self.formulas.space.blocks)
+        if not self._scalars:
+            signature = self._signature("christoffel", f.tangents, "p", "grad", "other", "alpha")
+            return formula_method(signature, lambda p, u, v, a: f.connection(p, u, v, *a), entrywise=False)
+
+        def build(p: Point, alpha: Point) -> list[Node]:
+            units = list(enumerate(self._units()))
+            pairs = itertools.combinations_with_replacement(units, 2)
+            known = {(i, j): f.connection(p, u, v, *alpha) for (i, u), (j, v) in pairs}
+            indices = itertools.product(range(m), repeat=3)
+            return [known[min(i, j), max(i, j)][k] for k, i, j in indices]
+
+        return formula_method(self._signature("christoffel", (m, m, m), "p", "alpha"), build)
+
+    def _curvature(self, p: Point, u: Point, v: Point) -> Node:
+        """g(R(u, v) v, u)."""
+        f = self.formulas
+        if f.has("cubic"):
+            uv, uu, vv = (f.blocks("cubic", p, a, b) for a, b in ((u, v), (u, u), (v, v)))
+            shaped = [tuple(ops.spread(x, y.shape) for x, y in zip(w, p, strict=True)) for w in (uv, vv)]
+            raised = [f.raise_index(p, w) for w in shaped]
+            return (ops.pair(uv, raised[0]) - ops.pair(uu, raised[1])) / 4
+        x = like("point", p)
+        bent = curvature.riemann(lambda a, b: f.connection(x, a, b), x, u, v, v)
+        return f.inner(p, substitute(bent, dict(zip(x, p, strict=True))), u)
+
+    @per_instance
+    def _sectional(self, normalised: bool) -> Pointwise:
+        f = self.formulas
+
+        def build(p: Point, u: Point, v: Point) -> Result:
+            if not normalised:
+                return Result([self._curvature(p, u, v)])
+            area = f.inner(p, u, u) * f.inner(p, v, v) - f.inner(p, u, v) ** 2
+            return Result([self._curvature(p, u, v) / area], [area > 0])
+
+        signature = self._signature("sectional_curvature", (), "p", "u", "v")
+        return formula_method(signature.failing(DomainError, "u and v span no plane"), build, floor=_FLAT_ENOUGH)
+
+    @functools.cached_property
+    def _scalar_curvature(self) -> Pointwise:
+        build = functools.partial(self.formulas.scalar, "scalar_curvature")
+        return formula_method(self._signature("scalar_curvature", (), "p"), build, floor=_FLAT_ENOUGH)
+
+    def _layout(self, p: Any) -> tuple[list[np.ndarray], Batch, int]:
+        space = self.formulas.space
+        arrays = space.arrays(p, "p")
+        batch = Batch([array.shape for array in arrays], space.axes, ["p"] * len(arrays))
+        return arrays, batch, sum(map(math.prod, batch.trailing))
+
+    def _tangents(self, flat: np.ndarray, batch: Batch) -> Any:
+        """Flattened entries as tangents."""
+        cuts = np.cumsum([math.prod(shape) for shape in batch.trailing])[:-1]
+        pieces = zip(np.split(flat, cuts, axis=-1), batch.trailing, strict=True)
+        blocks = [piece.reshape(flat.shape[:-1] + shape) for piece, shape in pieces]
+        paired = zip(blocks, batch.trailing, strict=True)
+        return self.formulas.space.point([(x + x.mT) / 2 if len(s) == 2 else x for x, s in paired])
+
+    def _flattened(self, tangents: Any, batch: Batch) -> np.ndarray:
+        pairs = zip(self.formulas.space.arrays(tangents, "v"), batch.trailing, strict=True)
+        flat = [x.reshape(*x.shape[: x.ndim - len(s)], math.prod(s)) for x, s in pairs]
+        return np.concatenate(flat, axis=-1)
+
+    def _dense(self, p: Any, rank: int, instead: str, row: Callable[..., Any], errors: str) -> np.ndarray:
+        """The tensor whose entries `row(p, unit, …)` gives; its own index comes first."""
+        arrays, batch, m = self._layout(p)
+        if 8 * max(batch.count, 1) * m**rank > _MAX_DENSE_BYTES:
+            size = " × ".join(map(str, (*batch.shape, *[m] * rank)))
+            raise Unsupported(f"a dense tensor of {size} would take over 4 GiB: use {instead} instead")
+        out = np.empty((*batch.shape, *[m] * rank))
+        step = max(1, 2**20 // (m * max(batch.count, 1)))
+        points = self.formulas.space.point(
+            [np.expand_dims(x, len(lead)) for x, lead in zip(arrays, batch.leading, strict=True)]
+        )
+        if errors == "raise":
+            self._validate(p)
+        for fixed in np.ndindex((m,) * (rank - 2)):
+            others = [self._tangents(np.eye(1, m, i)[0], batch) for i in fixed]
+            for i in range(0, m, step):
+                units = self._tangents(np.eye(min(step, m - i), m, i), batch)
+                values = self._flattened(row(points, *others, units), batch)
+                out[(..., slice(None), *fixed, slice(i, i + step))] = values.mT
+        return out
+
+    def metric(self, p: Any, *, errors: str = "raise") -> Any:
+        """The Fisher metric g, of shape (..., m, m) for points with m entries.
+
+        >>> import symgeo as sg
+        >>> sg.load("normal").metric([0.0, 2.0])
+        array([[0.25, 0.  ],
+               [0.  , 0.5 ]])
+        """
+        if self._scalars:
+            return self._metric(p, errors=errors)
+        row = functools.partial(self._metric, errors=errors)
+        return self._dense(p, 2, "`inner` or `natural_gradient`", row, errors)
+
+    def christoffel(self, p: Any, alpha: Any = 0, *, errors: str = "raise") -> Any:
+        """The α-connection, of shape (..., m, m, m): entry [k, i, j] is Γᵏᵢⱼ."""
+        self._check_alpha(alpha)
+        if self._scalars:
+            return self._christoffel(p, alpha, errors=errors)
+        if np.ndim(alpha):
+            raise DomainError("alpha must be one number for the dense connection of a tensor family")
+        row = functools.partial(self._christoffel, errors=errors)
+        return self._dense(p, 3, "`exp` or `transport`", lambda *xs: row(*xs, alpha), errors)
+
+    def _check_alpha(self, alpha: Any) -> None:
+        if self.formulas.kind == "metric" and real_array(alpha, "alpha").any():
+            self.formulas.need("cubic")
+
+    def inner(self, p: Any, u: Any, v: Any, *, errors: str = "raise") -> Any:
+        """g(u, v) at p, without building g."""
+        return self._inner(p, u, v, errors=errors)
+
+    def natural_gradient(self, p: Any, grad: Any, *, errors: str = "raise") -> Any:
+        """g⁻¹ grad: the tangent of steepest ascent, for a gradient in the parameters."""
+        return self._natural_gradient(p, grad, errors=errors)
+
+    def sectional_curvature(self, p: Any, u: Any, v: Any, *, errors: str = "raise") -> Any:
+        """The Gaussian curvature, at p, of the plane that u and v span."""
+        return self._sectional(True)(p, u, v, errors=errors)
+
+    def scalar_curvature(self, p: Any, *, errors: str = "raise") -> Any:
+        """The sum of the sectional curvatures over ordered pairs of orthonormal tangents.
+
+        >>> import symgeo as sg
+        >>> float(sg.load("normal").scalar_curvature([0.0, 2.0]))
+        -1.0
+        """
+        if self.formulas.has("scalar_curvature"):
+            return self._scalar_curvature(p, errors=errors)
+        arrays, batch, m = self._layout(p)
+        if m > _MAX_CURVATURE_ENTRIES:
+            raise Unsupported(
+                f"scalar_curvature takes points of at most {_MAX_CURVATURE_ENTRIES} entries, "
+                f"not {m}: use `sectional_curvature` instead"
+            )
+        frame = self._frame(self.metric(p, errors=errors), batch)
+        points = self.formulas.space.point(
+            [np.expand_dims(x, len(lead)) for x, lead in zip(arrays, batch.leading, strict=True)]
+        )
+        total = 0 * frame.sum(axis=(-1, -2))
+        for i in range(1, frame.shape[-2]):
+            u, v = (self._tangents(x, batch) for x in (frame[..., i : i + 1, :], frame[..., :i, :]))
+            total = total + 2 * self._sectional(False)(points, u, v, errors=errors).sum(axis=-1)
+        return total
+
+    def _frame(self, metric: np.ndarray, batch: Batch) -> np.ndarray:
+        """Orthonormal tangents, flattened, one to a row."""
+        space, rows, start = self.formulas.space, [], 0
+        units = np.eye(metric.shape[-1])
+        for block, shape in zip(space.blocks, batch.trailing, strict=False):
+            own = units[start : (start := start + math.prod(shape))]
+            if len(shape) == 2:
+                i, j = np.triu_indices(shape[0])
+                own = (own[i * shape[0] + j] + own[j * shape[0] + i]) / 2
+            rows.append(own[1:] - own[0] if block.simplex or block.centred else own)
+        basis = np.concatenate(rows)
+        gram = basis @ metric @ basis.T
+        known = np.isfinite(gram).all(axis=(-1, -2), keepdims=True)
+        factor = np.linalg.cholesky(np.where(known, gram, np.eye(len(basis))))
+        return np.where(known, np.linalg.solve(factor, basis), np.nan)

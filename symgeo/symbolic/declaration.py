@@ -1,0 +1,116 @@
+"""What a user declares, as a record of SymPy objects, and that record as plain data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import sympy as sp
+from sympy.core.symbol import Str
+from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from symgeo.errors import DeclarationError
+from symgeo.models import Factor, Isometry
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    kind: str  # "exponential", "mixture", "bregman" or "metric"
+    parameters: tuple[Any, ...]
+    potential: Any  # F, F*, or the metric
+    coordinates: tuple[Any, ...]  # Those in which the potential is convex: θ for F, η for F*
+    domain: tuple[Any, ...] = ()
+    constants: tuple[Any, ...] = ()
+    periodic: tuple[tuple[Any, Any], ...] = ()
+    isometry: Isometry = ()
+    variable: Any = None
+    statistic: tuple[Any, ...] = ()
+    carrier: Any = None
+    support: Any = None
+
+    @property
+    def potential_name(self) -> str:
+        names = {"exponential": "cumulant", "mixture": "negentropy", "bregman": "generator"}
+        return f'the {names.get(self.kind, "metric")} of "{self.name}"'
+
+    def mapped(self, change: Callable[[Any], Any]) -> "Declaration":
+        """Apply `change` to every formula."""
+
+        def apply(value: Any) -> Any:
+            if isinstance(value, Factor):
+                return Factor(value.kind, apply(value.coordinates), apply(value.radius))
+            if isinstance(value, tuple):
+                return tuple(map(apply, value))
+            return None if value is None else change(value)
+
+        names = {field.name for field in fields(self)} - {"name", "kind", "parameters", "constants"}
+        return replace(self, **{name: apply(getattr(self, name)) for name in names})
+
+    def to_data(self) -> dict[str, Any]:
+        """Nested tuples of strings and numbers: known nodes, and no text to evaluate."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: _encode(value) for field, value in values if value not in ((), None)}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Declaration":
+        return cls(**{"coordinates": (), **{name: _decode(x) for name, x in data.items()}})
+
+
+_CLASSES = {
+    kind.__name__: kind
+    for kind in (*vars(sp).values(), ExprCondPair, MatrixElement)
+    if isinstance(kind, type) and issubclass(kind, sp.Basic)
+}
+_SINGLETON = type(sp.S.Zero.__class__)
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Factor):
+        return ("factor", value.kind, _encode(value.coordinates), _encode(value.radius))
+    if isinstance(value, tuple):
+        return ("tuple", *map(_encode, value))
+    if isinstance(value, sp.Symbol):
+        name = f"{value.name}_{value.dummy_index}" if value.is_Dummy else value.name
+        return ("symbol", name, *sorted(value._assumptions_orig.items()))
+    if isinstance(value, sp.Rational):
+        return value.p if value.q == 1 else ("rational", value.p, value.q)
+    if isinstance(value, sp.Float):
+        return ("float", *map(int, value._mpf_), value._prec)
+    if isinstance(value, sp.AppliedPredicate):
+        return ("predicate", str(value.function.name), *map(_encode, value.arguments))
+    if isinstance(value, Str):
+        return ("text", value.name)
+    if isinstance(type(value), _SINGLETON):
+        return ("singleton", type(value).__name__)
+    if _CLASSES.get(type(value).__name__) is not type(value):
+        raise DeclarationError(f"{type(value).__name__} has no kernel, in {value}")
+    return (type(value).__name__, *map(_encode, value.args))
+
+
+def _decode(data: Any) -> Any:
+    if isinstance(data, str | int):
+        return data if isinstance(data, str) else sp.Integer(data)
+    match data:
+        case "symbol", name, *assumptions:
+            return sp.Symbol(name, **dict(assumptions))
+        case "rational", p, q:
+            return sp.Rational(p, q)
+        case "float", *parts, bits:
+            return sp.Float(tuple(parts), precision=bits)
+        case "text", name:
+            return Str(name)
+        case "singleton", name:
+            return getattr(sp.S, {"BooleanTrue": "true", "BooleanFalse": "false"}.get(name, name))
+        case "predicate", name, *args:
+            return getattr(sp.Q, name)(*map(_decode, args))
+        case "factor", kind, coordinates, radius:
+            return Factor(kind, _decode(coordinates), _decode(radius))
+        case "tuple", *items:
+            return tuple(map(_decode, items))
+    name, *args = data
+    if name not in _CLASSES or any(isinstance(arg, str) for arg in args):
+        raise DeclarationError(f"a stored declaration holds the unknown node {name!r}")
+    return _CLASSES[name](*map(_decode, args))
