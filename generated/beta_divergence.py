@@ -4,7 +4,7 @@
     constants:   beta
     domain:      x > 0
     expectation: x
-    negentropy:  total(where(equal(beta, 0), x - log(x) - 1, where(equal(beta, 1), x * (log(x) - 1) + 1, (beta * (x - 1) + 1 - x ** beta) / (beta * (1 - beta)))))
+    negentropy:  total(where(equal(beta, 0), x - 1 - log(x), where(equal(beta, 1), 1 - x + x * log(x), (beta * (x - 1) + 1 - x ** beta) / (beta * (1 - beta)))))
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -43,9 +43,10 @@ def cumulant(x, beta):
     t2 = log(x)
     t3 = x ** beta
     t4 = 1 - beta
-    t5 = where(t1, x * (t2 - 1) + 1, (beta * (x - 1) + 1 - t3) / (beta * t4))
-    t6 = x * where(t0, 1 - 1 / x, where(t1, t2, (x - t3) / (t4 * x))) - where(t0, x - t2 - 1, t5)
-    return total(t6)
+    t5 = x - 1
+    t6 = where(t0, t5 - t2, where(t1, 1 - x + x * t2, (beta * t5 + 1 - t3) / (beta * t4)))
+    t7 = x * where(t0, 1 - 1 / x, where(t1, t2, (x - t3) / (t4 * x))) - t6
+    return total(t7)
 
 
 def expectation(x, beta):
@@ -55,9 +56,10 @@ def expectation(x, beta):
 
 def negentropy(x, beta):
     """F*, in the parameters."""
-    t0 = log(x)
-    t1 = where(equal(beta, 1), x * (t0 - 1) + 1, (beta * (x - 1) + 1 - x ** beta) / (beta * (1 - beta)))
-    return total(where(equal(beta, 0), x - t0 - 1, t1))
+    t0 = x - 1
+    t1 = log(x)
+    t2 = where(equal(beta, 1), 1 - x + x * t1, (beta * t0 + 1 - x ** beta) / (beta * (1 - beta)))
+    return total(where(equal(beta, 0), t0 - t1, t2))
 
 
 def from_expectation(eta0, beta):
@@ -67,24 +69,27 @@ def from_expectation(eta0, beta):
 
 def expectation_potential(eta0, beta):
     """F*(η)."""
-    t0 = log(eta0)
-    t1 = where(equal(beta, 1), eta0 * (t0 - 1) + 1, (beta * (eta0 - 1) + 1 - eta0 ** beta) / (beta * (1 - beta)))
-    return total(where(equal(beta, 0), eta0 - t0 - 1, t1))
+    t0 = eta0 - 1
+    t1 = log(eta0)
+    t2 = where(equal(beta, 1), 1 - eta0 + eta0 * t1, (beta * t0 + 1 - eta0 ** beta) / (beta * (1 - beta)))
+    return total(where(equal(beta, 0), t0 - t1, t2))
 
 
 def kl(p_x, q_x, beta):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
     t0 = equal(beta, 0)
-    t1 = log(p_x)
-    t2 = equal(beta, 1)
-    t3 = 1 - beta
-    t4 = beta * t3
-    t5 = where(t2, p_x * (t1 - 1) + 1, (beta * (p_x - 1) + 1 - p_x ** beta) / t4)
-    t6 = log(q_x)
-    t7 = q_x ** beta
-    t8 = where(t0, 1 - 1 / q_x, where(t2, t6, (q_x - t7) / (t3 * q_x))) * (p_x - q_x)
-    t9 = where(t0, q_x - t6 - 1, where(t2, q_x * (t6 - 1) + 1, (beta * (q_x - 1) + 1 - t7) / t4))
-    return total(where(t0, p_x - t1 - 1, t5) - (t8 + t9))
+    t1 = p_x - 1
+    t2 = log(p_x)
+    t3 = equal(beta, 1)
+    t4 = 1 - beta
+    t5 = beta * t4
+    t6 = where(t3, 1 - p_x + p_x * t2, (beta * t1 + 1 - p_x ** beta) / t5)
+    t7 = log(q_x)
+    t8 = q_x ** beta
+    t9 = where(t0, 1 - 1 / q_x, where(t3, t7, (q_x - t8) / (t4 * q_x))) * (p_x - q_x)
+    t10 = q_x - 1
+    t11 = where(t0, t10 - t7, where(t3, 1 - q_x + q_x * t7, (beta * t10 + 1 - t8) / t5))
+    return total(where(t0, t1 - t2, t6) - (t9 + t11))
 
 
 def jeffreys(p_x, q_x, beta):
@@ -100,20 +105,23 @@ def jeffreys(p_x, q_x, beta):
 def expectation_jensen(p_x, q_x, weight, beta):
     """α F*(p) + (1 − α) F*(q) − F*(α η(p) + (1 − α) η(q)), α = weight."""
     t0 = equal(beta, 0)
-    t1 = log(q_x)
-    t2 = equal(beta, 1)
-    t3 = 1 - beta
-    t4 = beta * t3
-    t5 = where(t2, q_x * (t1 - 1) + 1, (beta * (q_x - 1) + 1 - q_x ** beta) / t4)
-    t6 = where(t0, q_x - t1 - 1, t5)
-    t7 = log(p_x)
-    t8 = where(t2, p_x * (t7 - 1) + 1, (beta * (p_x - 1) + 1 - p_x ** beta) / t4)
-    t9 = weight * (p_x - q_x)
-    t10 = t9 + q_x
-    t11 = log(t10)
-    t12 = where(t2, t11 * t10 + weight * (q_x - p_x) + 1 - q_x, ((1 - t10 ** beta) / beta + t9 + q_x - 1) / t3)
-    t13 = weight * (t6 - where(t0, p_x - t7 - 1, t8)) + where(t0, t10 - t11 - 1, t12)
-    return total(t6 - t13)
+    t1 = p_x - 1
+    t2 = log(p_x)
+    t3 = equal(beta, 1)
+    t4 = 1 - beta
+    t5 = beta * t4
+    t6 = where(t3, 1 - p_x + p_x * t2, (beta * t1 + 1 - p_x ** beta) / t5)
+    t7 = q_x - 1
+    t8 = log(q_x)
+    t9 = where(t3, 1 - q_x + q_x * t8, (beta * t7 + 1 - q_x ** beta) / t5)
+    t10 = where(t0, t7 - t8, t9)
+    t11 = weight * (q_x - p_x) + 1
+    t12 = weight * (p_x - q_x)
+    t13 = t12 + q_x
+    t14 = log(t13)
+    t15 = where(t3, t11 - q_x + t14 * t13, ((1 - t13 ** beta) / beta + t12 + q_x - 1) / t4)
+    t16 = weight * (where(t0, t1 - t2, t6) - t10) + t10 - where(t0, q_x - t11 - t14, t15)
+    return total(t16)
 
 
 def domain(x, beta):

@@ -62,14 +62,12 @@ def negentropy(p):
 
 def from_expectation(eta0):
     """The parameters at η, and the inequalities under which there are any."""
-    t0 = total(eta0)
-    return ((eta0 / t0,), [t0 * eta0 >= 0])
+    return ((eta0,), [eta0 >= 0])
 
 
 def expectation_potential(eta0):
     """F*(η)."""
-    t0 = total(eta0)
-    return total(eta0 * log(eta0 / t0)) / t0
+    return total(eta0 * log(eta0))
 
 
 def kl(p_p, q_p):
@@ -136,9 +134,8 @@ def raise_index(p, w_p):
 
 def connection(p, u_p, v_p, weight):
     """Γ⁽ᵅ⁾(u, v) with α = weight: a geodesic's acceleration is −Γ(v, v)."""
-    t0 = u_p * v_p / p
-    t1 = total(t0) * p
-    return (t1 - t0 + 0.5 * (1 - weight) * (t0 - t1),)
+    t0 = 0.5 * (weight + 1) * u_p * v_p / p
+    return (p * total(t0) - t0,)
 
 
 def to_model(p):

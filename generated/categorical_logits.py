@@ -66,14 +66,13 @@ def from_expectation(eta0):
 
 def expectation_potential(eta0):
     """F*(η)."""
-    t0 = total(eta0)
-    return total(eta0 * log(eta0)) / t0 - log(t0)
+    return total(eta0 * log(eta0))
 
 
 def kl(p_logits, q_logits):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
     t0 = log_total_exp(p_logits)
-    return log_total_exp(q_logits) - (total(exp(p_logits - t0) * (q_logits - p_logits)) + t0)
+    return total(exp(p_logits - t0) * (p_logits - q_logits)) + (log_total_exp(q_logits) - t0)
 
 
 def jeffreys(p_logits, q_logits):
@@ -94,10 +93,10 @@ def expectation_jensen(p_logits, q_logits, weight):
     t1 = exp(q_logits - t0)
     t2 = 1 - weight
     t3 = log_total_exp(p_logits)
-    t4 = weight * exp(p_logits - t3)
-    t5 = log(t1 * t2 + t4)
-    t6 = total(t1 * (t5 * (weight - 1) + q_logits * t2) + t4 * (p_logits - t5))
-    return t6 + weight * (t0 - t3) - t0
+    t4 = exp(p_logits - t3)
+    t5 = weight * t4
+    t6 = q_logits * t1 * t2 + weight * p_logits * t4 + log(t1 * t2 + t5) * (t1 * (weight - 1) - t5)
+    return total(t6) + (weight * (t0 - t3) - t0)
 
 
 def domain(logits):

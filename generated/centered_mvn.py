@@ -59,7 +59,8 @@ def expectation(cov):
 
 def negentropy(cov):
     """F*, in the parameters."""
-    return -(0.5 * (size('d') * (log(2) + log(pi) + 1) + logdet(cov)))
+    t0 = 0.5 * (size('d') + logdet(cov)) + size('d') * (0.5 * (log(2) + log(pi)))
+    return -t0
 
 
 def from_expectation(eta0):
@@ -69,7 +70,8 @@ def from_expectation(eta0):
 
 def expectation_potential(eta0):
     """F*(η)."""
-    return -(0.5 * (size('d') * (log(2) + log(pi) + 1) + logdet(eta0)))
+    t0 = 0.5 * (size('d') + logdet(eta0)) + size('d') * (0.5 * (log(2) + log(pi)))
+    return -t0
 
 
 def kl(p_cov, q_cov):
@@ -88,7 +90,7 @@ def natural_jensen(p_cov, q_cov, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
     t0 = logdet(q_cov)
     t1 = logdet(0.5 * (inverse(q_cov) * (1 - weight) + weight * inverse(p_cov)))
-    return 0.5 * (weight * (logdet(p_cov) - t0) + t0 + log(2) * size('d') + t1)
+    return 0.5 * (weight * (logdet(p_cov) - t0) + t0 + t1) + 0.5 * log(2) * size('d')
 
 
 def domain(cov):

@@ -3,7 +3,7 @@
     parameters:  mean, std
     domain:      std > 0
     natural:     mean / std ** 2, -(0.5 / std ** 2)
-    cumulant:    total(0.5 * mean ** 2 / std ** 2 + log(sqrt(pi) * sqrt(2) * std))
+    cumulant:    total(0.5 * mean ** 2 / std ** 2 + log(std)) + size('n') * (0.5 * (log(2) + log(pi)))
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -38,7 +38,7 @@ def natural(mean, std):
 
 def cumulant(mean, std):
     """F, in the parameters."""
-    return total(0.5 * mean ** 2 / std ** 2 + log(sqrt(pi) * sqrt(2) * std))
+    return total(0.5 * mean ** 2 / std ** 2 + log(std)) + size('n') * (0.5 * (log(2) + log(pi)))
 
 
 def from_natural(theta0, theta1):
@@ -49,7 +49,7 @@ def from_natural(theta0, theta1):
 
 def natural_potential(theta0, theta1):
     """F(θ)."""
-    return total(0.5 * log_ratio(pi, -theta1) - 0.25 * theta0 ** 2 / theta1)
+    return total(-(0.25 * theta0 ** 2 / theta1 + 0.5 * log(-theta1))) + 0.5 * size('n') * log(pi)
 
 
 def expectation(mean, std):
@@ -59,7 +59,8 @@ def expectation(mean, std):
 
 def negentropy(mean, std):
     """F*, in the parameters."""
-    return -(size('n') * (0.5 * (log(2) + log(pi) + 1)) + total(log(std)))
+    t0 = total(log(std)) + 0.5 * size('n') + size('n') * (0.5 * (log(2) + log(pi)))
+    return -t0
 
 
 def from_expectation(eta0, eta1):
@@ -70,14 +71,14 @@ def from_expectation(eta0, eta1):
 
 def expectation_potential(eta0, eta1):
     """F*(η)."""
-    t0 = size('n') * (log(2) + log(pi) + 1) + total(log(eta1 - eta0 ** 2))
-    return -(0.5 * t0)
+    t0 = 0.5 * (total(log(eta1 - eta0 ** 2)) + size('n')) + size('n') * (0.5 * (log(2) + log(pi)))
+    return -t0
 
 
 def kl(p_mean, p_std, q_mean, q_std):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    t0 = 2 * log_ratio(q_std, p_std) + (p_std ** 2 + (p_mean - q_mean) ** 2) / q_std ** 2
-    return 0.5 * (total(t0) - size('n'))
+    t0 = log_ratio(q_std, p_std) + 0.5 * (p_std ** 2 + (p_mean - q_mean) ** 2) / q_std ** 2
+    return total(t0) - 0.5 * size('n')
 
 
 def jeffreys(p_mean, p_std, q_mean, q_std):
@@ -92,10 +93,9 @@ def jeffreys(p_mean, p_std, q_mean, q_std):
 def natural_jensen(p_mean, p_std, q_mean, q_std, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
     t0 = 1 - weight
-    t1 = p_std ** 2
-    t2 = t1 * t0 + weight * q_std ** 2
-    t3 = weight * ((p_mean - q_mean) ** 2 * (0.5 * t0 * t1 / t2) / t1 - log(q_std))
-    return total(log(p_std) * (weight - 1) + t3 + 0.5 * log(t2))
+    t1 = p_std ** 2 * t0 + weight * q_std ** 2
+    t2 = log(p_std) * (2 * t0) + 2 * weight * log(q_std) - weight * t0 * (p_mean - q_mean) ** 2 / t1
+    return -(0.5 * total(t2 - log(t1)))
 
 
 def domain(mean, std):

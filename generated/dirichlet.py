@@ -57,16 +57,16 @@ def expectation(alpha):
 def negentropy(alpha):
     """F*, in the parameters."""
     t0 = total(alpha)
-    t1 = total(lgamma(alpha) - polygamma(0, alpha) * (alpha - 1)) + polygamma(0, t0) * (t0 - size('n'))
-    return lgamma(t0) - t1
+    return total(polygamma(0, alpha) * (alpha - 1) - lgamma(alpha)) + (lgamma(t0) - polygamma(0, t0) * (t0 - size('n')))
 
 
 def kl(p_alpha, q_alpha):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    t0 = total(p_alpha)
-    t1 = p_alpha - q_alpha
-    t2 = total(lgamma(p_alpha) - (polygamma(0, p_alpha) * t1 + lgamma(q_alpha)))
-    return lgamma(t0) - (t2 + polygamma(0, t0) * total(t1) + lgamma(total(q_alpha)))
+    t0 = p_alpha - q_alpha
+    t1 = total(lgamma(p_alpha) - (polygamma(0, p_alpha) * t0 + lgamma(q_alpha)))
+    t2 = total(p_alpha)
+    t3 = t1 + polygamma(0, t2) * total(t0) + (lgamma(total(q_alpha)) - lgamma(t2))
+    return -t3
 
 
 def jeffreys(p_alpha, q_alpha):
@@ -78,10 +78,10 @@ def jeffreys(p_alpha, q_alpha):
 
 def natural_jensen(p_alpha, q_alpha, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
-    t0 = weight - 1
-    t1 = weight * (p_alpha - q_alpha) + q_alpha
-    t2 = total(weight * lgamma(p_alpha) - (lgamma(q_alpha) * t0 + lgamma(t1)))
-    return t2 + lgamma(total(q_alpha)) * t0 + lgamma(total(t1)) - weight * lgamma(total(p_alpha))
+    t0 = weight * (p_alpha - q_alpha) + q_alpha
+    t1 = weight * lgamma(p_alpha) - (lgamma(q_alpha) * (weight - 1) + lgamma(t0))
+    t2 = lgamma(total(q_alpha)) * (1 - weight) + weight * lgamma(total(p_alpha))
+    return total(t1) + (lgamma(total(t0)) - t2)
 
 
 def domain(alpha):

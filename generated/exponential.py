@@ -69,7 +69,7 @@ def expectation_potential(eta0):
 
 def kl(p_rate, q_rate):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    return log_ratio(p_rate, q_rate) + q_rate / p_rate - 1
+    return log_ratio(p_rate, q_rate) + (q_rate / p_rate - 1)
 
 
 def jeffreys(p_rate, q_rate):

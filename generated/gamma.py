@@ -41,7 +41,7 @@ def from_natural(theta0, theta1):
     """The parameters at θ, and the inequalities under which there are any."""
     t0 = theta0 + 1
     t1 = -theta1
-    return ((t0, t1), [t0 > 0, t1 > 0])
+    return ((t0, t1), [t1 > 0, t0 > 0])
 
 
 def natural_potential(theta0, theta1):
@@ -57,28 +57,28 @@ def expectation(shape, rate):
 
 def negentropy(shape, rate):
     """F*, in the parameters."""
-    return polygamma(0, shape) * (shape - 1) + log(rate) - shape - lgamma(shape)
+    return polygamma(0, shape) * (shape - 1) - shape - lgamma(shape) + log(rate)
 
 
 def kl(p_shape, p_rate, q_shape, q_rate):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    t0 = log_ratio(p_rate, q_rate) * q_shape + polygamma(0, p_shape) * (p_shape - q_shape)
-    return t0 + p_shape * (q_rate / p_rate - 1) + lgamma(q_shape) - lgamma(p_shape)
+    t0 = polygamma(0, p_shape) * (p_shape - q_shape) + p_shape * (q_rate / p_rate - 1)
+    return log_ratio(p_rate, q_rate) * q_shape + (t0 + lgamma(q_shape) - lgamma(p_shape))
 
 
 def jeffreys(p_shape, p_rate, q_shape, q_rate):
     """⟨θ(p) − θ(q), η(p) − η(q)⟩."""
     t0 = p_shape - q_shape
-    t1 = log_ratio(q_rate, p_rate) * t0 + polygamma(0, p_shape) * t0 + polygamma(0, q_shape) * (q_shape - p_shape)
-    return t1 + q_shape * ((p_rate - q_rate) / q_rate) + p_shape * (q_rate / p_rate - 1)
+    t1 = polygamma(0, p_shape) * t0 + polygamma(0, q_shape) * (q_shape - p_shape)
+    t2 = t1 + q_shape * ((p_rate - q_rate) / q_rate) + p_shape * (q_rate / p_rate - 1)
+    return log_ratio(q_rate, p_rate) * t0 + t2
 
 
 def natural_jensen(p_shape, p_rate, q_shape, q_rate, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
     t0 = weight * (p_rate - q_rate) + q_rate
-    t1 = log_ratio(q_rate, t0) * (q_shape * (weight - 1)) + lgamma(q_shape) * (1 - weight)
-    t2 = t1 + weight * lgamma(p_shape) - log_ratio(p_rate, t0) * (p_shape * weight)
-    return t2 - lgamma(weight * (p_shape - q_shape) + q_shape)
+    t1 = lgamma(q_shape) * (1 - weight) + weight * lgamma(p_shape) - lgamma(weight * (p_shape - q_shape) + q_shape)
+    return log_ratio(q_rate, t0) * (q_shape * (weight - 1)) + t1 - log_ratio(p_rate, t0) * (p_shape * weight)
 
 
 def domain(shape, rate):

@@ -71,7 +71,7 @@ def expectation_potential(eta0):
 
 def kl(p_x, q_x):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    return total(log_ratio(p_x, q_x) * p_x + q_x - p_x)
+    return total(log_ratio(p_x, q_x) * p_x + (q_x - p_x))
 
 
 def jeffreys(p_x, q_x):

@@ -164,7 +164,7 @@ def model_step(p_p, q_p):
 def from_model(y0):
     """The inverse of `to_model`, and the inequalities under which there is one."""
     t0 = sinh(y0)
-    return ((1 / (t0 ** 2 + 1),), [t0 >= 0, abs(t0) > 0])
+    return ((1 / (t0 ** 2 + 1),), [t0 > 0])
 
 
 DECLARATION = {'name': 'geometric',

@@ -3,7 +3,7 @@
     parameters:  std
     domain:      std > 0
     natural:     -(0.5 / std ** 2)
-    cumulant:    0.5 * log(0.5 * pi) + log(std)
+    cumulant:    log(std) + 0.5 * log(pi) - 0.5 * log(2)
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -35,12 +35,13 @@ def natural(std):
 
 def cumulant(std):
     """F, in the parameters."""
-    return 0.5 * log(0.5 * pi) + log(std)
+    return log(std) + 0.5 * log(pi) - 0.5 * log(2)
 
 
 def from_natural(theta0):
     """The parameters at θ, and the inequalities under which there are any."""
-    return ((sqrt(-(0.5 / theta0)),), [-theta0 > 0])
+    t0 = -theta0
+    return ((0.5 * sqrt(2) / sqrt(t0),), [t0 > 0])
 
 
 def natural_potential(theta0):
@@ -55,8 +56,7 @@ def expectation(std):
 
 def negentropy(std):
     """F*, in the parameters."""
-    t0 = std ** 2
-    return -(0.5 / t0) * t0 - (0.5 * log(0.5 * pi) + log(std))
+    return 0.5 * log(2) - log(std) - 0.5 * log(pi) - 0.5
 
 
 def from_expectation(eta0):
@@ -66,13 +66,12 @@ def from_expectation(eta0):
 
 def expectation_potential(eta0):
     """F*(η)."""
-    t0 = sqrt(eta0) ** 2
-    return -(0.5 / t0) * t0 - (0.5 * log(0.5 * pi) + 0.5 * log(eta0))
+    return 0.5 * (log(2) - log(eta0) - log(pi) - 1)
 
 
 def kl(p_std, q_std):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    return log_ratio(q_std, p_std) + 0.5 * p_std ** 2 / q_std ** 2 - 0.5
+    return log_ratio(q_std, p_std) + 0.5 * (p_std ** 2 / q_std ** 2 - 1)
 
 
 def jeffreys(p_std, q_std):

@@ -41,10 +41,7 @@ def cumulant(mean, shape):
 
 def from_natural(theta0, theta1):
     """The parameters at θ, and the inequalities under which there are any."""
-    return (
-        (sqrt(theta1 / theta0), -(2 * theta1)),
-        [abs(theta0) > 0, theta0 * theta1 > 0, -theta1 > 0],
-    )
+    return ((sqrt(theta1 / theta0), -(2 * theta1)), [-theta1 > 0, -theta0 > 0])
 
 
 def natural_potential(theta0, theta1):
@@ -64,21 +61,21 @@ def negentropy(mean, shape):
 
 def from_expectation(eta0, eta1):
     """The parameters at η, and the inequalities under which there are any."""
-    t0 = 1 - eta0 * eta1
-    return ((eta0, -(eta0 / t0)), [abs(t0) > 0, eta0 > 0, -(eta0 * t0) > 0])
+    t0 = eta0 * eta1
+    return ((eta0, -(eta0 / (1 - t0))), [eta0 > 0, t0 - 1 > 0])
 
 
 def expectation_potential(eta0, eta1):
     """F*(η)."""
-    return 0.5 * log_ratio(eta0 / (eta0 * eta1 - 1), pi) - 0.5 * log(2) - 0.5
+    t0 = 0.5 * log_ratio(eta0, eta0 * eta1 - 1) - 0.5 * log(2) - 0.5 * log(pi)
+    return t0 - 0.5
 
 
 def kl(p_mean, p_shape, q_mean, q_shape):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
     t0 = q_mean ** 2
     t1 = 0.5 * (p_mean * (p_shape * (p_mean - 2 * q_mean) + t0) + p_shape * t0)
-    t2 = 0.5 * log_ratio(p_shape, q_shape) + q_shape * (t1 / (p_mean * p_shape * t0))
-    return t2 - 0.5
+    return 0.5 * log_ratio(p_shape, q_shape) + (q_shape * (t1 / (p_mean * p_shape * t0)) - 0.5)
 
 
 def jeffreys(p_mean, p_shape, q_mean, q_shape):
@@ -94,10 +91,10 @@ def natural_jensen(p_mean, p_shape, q_mean, q_shape, weight):
     t0 = weight * (p_shape - q_shape) + q_shape
     t1 = 1 - weight
     t2 = t0 / (p_mean ** 2 * q_shape * t1 + p_shape * q_mean ** 2 * weight)
-    t3 = p_mean * sqrt(t2)
-    t4 = p_shape * weight
-    t5 = log_ratio(q_shape, t0) * (0.5 * (weight - 1)) + (q_shape * ((1 - t3) * t1) + t4) / t3 / q_mean
-    return t5 - log_ratio(p_shape, t0) * (0.5 * weight) - t4 / p_mean
+    t3 = sqrt(t2)
+    t4 = q_shape * ((1 - p_mean * t3) * t1) + p_shape * weight * (1 - q_mean * t3)
+    t5 = log_ratio(q_shape, t0) * (0.5 * (weight - 1)) + t4 / (p_mean * q_mean * t3)
+    return t5 - log_ratio(p_shape, t0) * (0.5 * weight)
 
 
 def domain(mean, shape):

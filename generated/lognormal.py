@@ -3,7 +3,7 @@
     parameters:  mu, sigma
     domain:      sigma > 0
     natural:     (mu - sigma ** 2) / sigma ** 2, -(0.5 / sigma ** 2)
-    cumulant:    0.5 * log(2 * pi) + 0.5 * mu ** 2 / sigma ** 2 + log(sigma)
+    cumulant:    0.5 * mu ** 2 / sigma ** 2 + 0.5 * log(2) + log(sigma) + 0.5 * log(pi)
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -36,12 +36,13 @@ def natural(mu, sigma):
 
 def cumulant(mu, sigma):
     """F, in the parameters."""
-    return 0.5 * log(2 * pi) + 0.5 * mu ** 2 / sigma ** 2 + log(sigma)
+    return 0.5 * mu ** 2 / sigma ** 2 + 0.5 * log(2) + log(sigma) + 0.5 * log(pi)
 
 
 def from_natural(theta0, theta1):
     """The parameters at θ, and the inequalities under which there are any."""
-    return ((-(0.5 * (theta0 + 1) / theta1), sqrt(-(0.5 / theta1))), [-theta1 > 0])
+    t0 = -theta1
+    return ((-(0.5 * (theta0 + 1) / theta1), 0.5 * sqrt(2) / sqrt(t0)), [t0 > 0])
 
 
 def natural_potential(theta0, theta1):
@@ -56,7 +57,7 @@ def expectation(mu, sigma):
 
 def negentropy(mu, sigma):
     """F*, in the parameters."""
-    return -(mu + 0.5 * log(2) + log(sigma) + 0.5 * log(pi) + 0.5)
+    return -(mu + 0.5 + 0.5 * log(2) + log(sigma) + 0.5 * log(pi))
 
 
 def from_expectation(eta0, eta1):
@@ -67,14 +68,14 @@ def from_expectation(eta0, eta1):
 
 def expectation_potential(eta0, eta1):
     """F*(η)."""
-    t0 = eta0 + 0.5 * log(2) + 0.5 * log(eta1 - eta0 ** 2) + 0.5 * log(pi)
-    return -(t0 + 0.5)
+    t0 = eta0 + 0.5 + 0.5 * log(2) + 0.5 * log(eta1 - eta0 ** 2) + 0.5 * log(pi)
+    return -t0
 
 
 def kl(p_mu, p_sigma, q_mu, q_sigma):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    t0 = log_ratio(q_sigma, p_sigma) + 0.5 * (p_sigma ** 2 + (p_mu - q_mu) ** 2) / q_sigma ** 2
-    return t0 - 0.5
+    t0 = q_sigma ** 2
+    return log_ratio(q_sigma, p_sigma) + 0.5 * (p_sigma ** 2 + (p_mu - q_mu) ** 2 - t0) / t0
 
 
 def jeffreys(p_mu, p_sigma, q_mu, q_sigma):
@@ -87,11 +88,10 @@ def jeffreys(p_mu, p_sigma, q_mu, q_sigma):
 
 def natural_jensen(p_mu, p_sigma, q_mu, q_sigma, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
-    t0 = p_sigma ** 2
-    t1 = 1 - weight
-    t2 = t0 * t1 + q_sigma ** 2 * weight
-    t3 = weight * ((p_mu - q_mu) ** 2 * (0.5 * t0 * t1 / t2) / t0 - log(q_sigma))
-    return log(p_sigma) * (weight - 1) + t3 + 0.5 * log(t2)
+    t0 = 1 - weight
+    t1 = p_sigma ** 2 * t0 + q_sigma ** 2 * weight
+    t2 = 0.5 * (p_mu - q_mu) ** 2 * weight * t0 / t1 + log(p_sigma) * (weight - 1)
+    return t2 + 0.5 * log(t1) - weight * log(q_sigma)
 
 
 def domain(mu, sigma):

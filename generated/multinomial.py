@@ -28,9 +28,9 @@ INTEGERS = ['trials']
 CONVEX_FOR_ALL_CONSTANTS = True
 NATURAL = [{'name': 'θ', 'shape': ('n',), 'centred': True}]
 EXPECTATION = [{'name': 'η', 'shape': ('n',), 'closed': True}]
-JENSEN_SIDES = ['natural', 'expectation']
+JENSEN_SIDES = ['natural']
 STEEP = False  # Whether F is infinite where no parameters represent θ
-MODEL = [('sphere', 2)]
+MODEL = [('sphere', 1)]
 
 
 def natural(p, trials):
@@ -91,13 +91,6 @@ def natural_jensen(p_p, q_p, weight, trials):
     return -t0
 
 
-def expectation_jensen(p_p, q_p, weight, trials):
-    """α F*(p) + (1 − α) F*(q) − F*(α η(p) + (1 − α) η(q)), α = weight."""
-    t0 = weight * (p_p - q_p) + q_p
-    t1 = log_ratio(p_p, t0) * (weight * p_p) + log_ratio(q_p, t0) * ((1 - weight) * q_p)
-    return trials * total(t1)
-
-
 def domain(p, trials):
     """Each constraint: its wording, its test, and the value to show."""
     return [('p must be >= 0', p >= 0, p)]
@@ -145,27 +138,26 @@ def raise_index(p, w_p, trials):
 
 def connection(p, u_p, v_p, weight, trials):
     """Γ⁽ᵅ⁾(u, v) with α = weight: a geodesic's acceleration is −Γ(v, v)."""
-    t0 = u_p * v_p / p
-    t1 = total(t0) * p
-    return (t1 - t0 + 0.5 * (1 - weight) * (t0 - t1),)
+    t0 = 0.5 * (weight + 1) * u_p * v_p / p
+    return (p * total(t0) - t0,)
 
 
 def to_model(p, trials):
     """The isometry onto MODEL."""
-    return (2 * sqrt(trials) * sqrt(p), 2 * sqrt(1 - trials))
+    return (sqrt(p),)
 
 
 def model_radii(trials):
     """The scale of each factor of MODEL."""
-    return (1,)
+    return (2 * sqrt(trials),)
 
 
 def model_step(p_p, q_p, trials):
     """to_model(q) − to_model(p)."""
-    return (-(2 * sqrt(trials) * (sqrt(p_p) - sqrt(q_p))), 0)
+    return (sqrt(q_p) - sqrt(p_p),)
 
 
-def from_model(y0, y1, trials):
+def from_model(y0, trials):
     """The inverse of `to_model`, and the inequalities under which there is one."""
     t0 = y0 ** 2
     return ((t0 / total(t0),), [y0 >= 0])

@@ -3,7 +3,7 @@
     parameters:  mean, cov
     domain:      pivots(cov) > 0
     natural:     mean @ inverse(cov), -(0.5 * inverse(cov))
-    cumulant:    0.5 * (size('d') * (log(2) + log(pi)) + logdet(cov) + total(mean * (mean @ inverse(cov))))
+    cumulant:    0.5 * (logdet(cov) + total(mean * (mean @ inverse(cov)))) + size('d') * (0.5 * (log(2) + log(pi)))
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -41,8 +41,7 @@ def natural(mean, cov):
 
 def cumulant(mean, cov):
     """F, in the parameters."""
-    t0 = size('d') * (log(2) + log(pi)) + logdet(cov) + total(mean * (mean @ inverse(cov)))
-    return 0.5 * t0
+    return 0.5 * (logdet(cov) + total(mean * (mean @ inverse(cov)))) + size('d') * (0.5 * (log(2) + log(pi)))
 
 
 def from_natural(theta0, theta1):
@@ -53,7 +52,8 @@ def from_natural(theta0, theta1):
 
 def natural_potential(theta0, theta1):
     """F(θ)."""
-    return 0.5 * size('d') * log(pi) - 0.5 * logdet(-theta1) - 0.25 * total(theta0 * (theta0 @ inverse(theta1)))
+    t0 = 0.25 * (2 * logdet(-theta1) + total(theta0 * (theta0 @ inverse(theta1))))
+    return 0.5 * size('d') * log(pi) - t0
 
 
 def expectation(mean, cov):
@@ -63,7 +63,8 @@ def expectation(mean, cov):
 
 def negentropy(mean, cov):
     """F*, in the parameters."""
-    return -(0.5 * (size('d') * (log(2) + log(pi) + 1) + logdet(cov)))
+    t0 = 0.5 * (size('d') + logdet(cov)) + size('d') * (0.5 * (log(2) + log(pi)))
+    return -t0
 
 
 def from_expectation(eta0, eta1):
@@ -74,8 +75,8 @@ def from_expectation(eta0, eta1):
 
 def expectation_potential(eta0, eta1):
     """F*(η)."""
-    t0 = size('d') * (log(2) + log(pi) + 1) + logdet(eta1 - outer(eta0, eta0))
-    return -(0.5 * t0)
+    t0 = 0.5 * (size('d') + logdet(eta1 - outer(eta0, eta0))) + size('d') * (0.5 * (log(2) + log(pi)))
+    return -t0
 
 
 def kl(p_mean, p_cov, q_mean, q_cov):
@@ -103,9 +104,9 @@ def natural_jensen(p_mean, p_cov, q_mean, q_cov, weight):
     t3 = inverse(q_cov)
     t4 = weight * t1
     t5 = weight * total(t2 * (t2 @ inverse(0.5 * (t3 * (weight - 1) - t4))))
-    t6 = logdet(q_cov)
-    t7 = weight * (0.25 * (t5 + 2 * total(t0 * t2) + 2 * logdet(p_cov) - 2 * t6))
-    return t7 + 0.5 * t6 + 0.5 * log(2) * size('d') + 0.5 * logdet(0.5 * (t3 * (1 - weight) + t4))
+    t6 = 2 * logdet(q_cov)
+    t7 = weight * (t5 + 2 * total(t0 * t2) + 2 * logdet(p_cov) - t6) + t6 + 2 * logdet(0.5 * (t3 * (1 - weight) + t4))
+    return 0.25 * t7 + 0.5 * log(2) * size('d')
 
 
 def domain(mean, cov):

@@ -176,7 +176,7 @@ def model_step(p_p, q_p, successes):
 def from_model(y0, successes):
     """The inverse of `to_model`, and the inequalities under which there is one."""
     t0 = sinh(y0)
-    return ((1 / (t0 ** 2 + 1),), [t0 >= 0, abs(t0) > 0])
+    return ((1 / (t0 ** 2 + 1),), [t0 > 0])
 
 
 DECLARATION = {'name': 'negative_binomial',

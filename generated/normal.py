@@ -3,7 +3,7 @@
     parameters:  mean, std
     domain:      std > 0
     natural:     mean / std ** 2, -(0.5 / std ** 2)
-    cumulant:    0.5 * log(2 * pi) + 0.5 * mean ** 2 / std ** 2 + log(std)
+    cumulant:    0.5 * mean ** 2 / std ** 2 + 0.5 * log(2) + log(std) + 0.5 * log(pi)
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -36,12 +36,13 @@ def natural(mean, std):
 
 def cumulant(mean, std):
     """F, in the parameters."""
-    return 0.5 * log(2 * pi) + 0.5 * mean ** 2 / std ** 2 + log(std)
+    return 0.5 * mean ** 2 / std ** 2 + 0.5 * log(2) + log(std) + 0.5 * log(pi)
 
 
 def from_natural(theta0, theta1):
     """The parameters at θ, and the inequalities under which there are any."""
-    return ((-(0.5 * theta0 / theta1), sqrt(-(0.5 / theta1))), [-theta1 > 0])
+    t0 = -theta1
+    return ((-(0.5 * theta0 / theta1), 0.5 * sqrt(2) / sqrt(t0)), [t0 > 0])
 
 
 def natural_potential(theta0, theta1):
@@ -72,8 +73,8 @@ def expectation_potential(eta0, eta1):
 
 def kl(p_mean, p_std, q_mean, q_std):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    t0 = log_ratio(q_std, p_std) + 0.5 * (p_std ** 2 + (p_mean - q_mean) ** 2) / q_std ** 2
-    return t0 - 0.5
+    t0 = q_std ** 2
+    return log_ratio(q_std, p_std) + 0.5 * (p_std ** 2 + (p_mean - q_mean) ** 2 - t0) / t0
 
 
 def jeffreys(p_mean, p_std, q_mean, q_std):
@@ -86,11 +87,10 @@ def jeffreys(p_mean, p_std, q_mean, q_std):
 
 def natural_jensen(p_mean, p_std, q_mean, q_std, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
-    t0 = p_std ** 2
-    t1 = 1 - weight
-    t2 = t0 * t1 + q_std ** 2 * weight
-    t3 = weight * ((p_mean - q_mean) ** 2 * (0.5 * t0 * t1 / t2) / t0 - log(q_std))
-    return log(p_std) * (weight - 1) + t3 + 0.5 * log(t2)
+    t0 = 1 - weight
+    t1 = p_std ** 2 * t0 + q_std ** 2 * weight
+    t2 = 0.5 * (p_mean - q_mean) ** 2 * weight * t0 / t1 + log(p_std) * (weight - 1)
+    return t2 + 0.5 * log(t1) - weight * log(q_std)
 
 
 def domain(mean, std):

@@ -58,7 +58,7 @@ def expectation(index, minimum_):
 
 def negentropy(index, minimum_):
     """F*, in the parameters."""
-    return log_ratio(index, minimum_) - 1 / index - 1
+    return log_ratio(index, minimum_) - (index + 1) / index
 
 
 def from_expectation(eta0, minimum_):
@@ -69,12 +69,12 @@ def from_expectation(eta0, minimum_):
 
 def expectation_potential(eta0, minimum_):
     """F*(η)."""
-    return -(eta0 + log(eta0 - log(minimum_)) + 1)
+    return -(eta0 + 1 + log(eta0 - log(minimum_)))
 
 
 def kl(p_index, q_index, minimum_):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    return log_ratio(p_index, q_index) + q_index / p_index - 1
+    return log_ratio(p_index, q_index) + (q_index / p_index - 1)
 
 
 def jeffreys(p_index, q_index, minimum_):

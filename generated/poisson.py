@@ -69,7 +69,7 @@ def expectation_potential(eta0):
 
 def kl(p_rate, q_rate):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    return log_ratio(p_rate, q_rate) * p_rate + q_rate - p_rate
+    return log_ratio(p_rate, q_rate) * p_rate + (q_rate - p_rate)
 
 
 def jeffreys(p_rate, q_rate):
@@ -154,7 +154,7 @@ def model_step(p_rate, q_rate):
 
 def from_model(y0):
     """The inverse of `to_model`, and the inequalities under which there is one."""
-    return ((y0 ** 2,), [y0 >= 0, abs(y0) > 0])
+    return ((y0 ** 2,), [y0 > 0])
 
 
 DECLARATION = {'name': 'poisson',

@@ -39,12 +39,13 @@ def cumulant(scale):
 
 def from_natural(theta0):
     """The parameters at θ, and the inequalities under which there are any."""
-    return ((sqrt(-(0.5 / theta0)),), [-theta0 > 0])
+    t0 = -theta0
+    return ((0.5 * sqrt(2) / sqrt(t0),), [t0 > 0])
 
 
 def natural_potential(theta0):
     """F(θ)."""
-    return 2 * log(sqrt(-(0.5 / theta0)))
+    return -(log(-theta0) + log(2))
 
 
 def expectation(scale):
@@ -59,17 +60,17 @@ def negentropy(scale):
 
 def from_expectation(eta0):
     """The parameters at η, and the inequalities under which there are any."""
-    return ((sqrt(0.5 * eta0),), [eta0 > 0])
+    return ((0.5 * sqrt(2) * sqrt(eta0),), [eta0 > 0])
 
 
 def expectation_potential(eta0):
     """F*(η)."""
-    return -(2 * log(sqrt(0.5 * eta0)) + 1)
+    return log(2) - log(eta0) - 1
 
 
 def kl(p_scale, q_scale):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
-    return 2 * log_ratio(q_scale, p_scale) + p_scale ** 2 / q_scale ** 2 - 1
+    return 2 * log_ratio(q_scale, p_scale) + (p_scale ** 2 / q_scale ** 2 - 1)
 
 
 def jeffreys(p_scale, q_scale):

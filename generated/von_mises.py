@@ -9,6 +9,7 @@
 """
 
 from symgeo.graph.ops import (
+    atan2,
     bessel_i_ratio,
     cos,
     exp,
@@ -16,6 +17,7 @@ from symgeo.graph.ops import (
     log_bessel_i,
     pi,
     sin,
+    sqrt,
 )
 
 FORMAT = 1
@@ -26,7 +28,7 @@ CONSTANTS = []
 NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
-STEEP = False  # Whether F is infinite where no parameters represent θ
+STEEP = True  # Whether F is infinite where no parameters represent θ
 
 
 def natural(location, concentration):
@@ -39,6 +41,17 @@ def cumulant(location, concentration):
     return log(2) + log_bessel_i(0, concentration ** 2) + log(pi)
 
 
+def from_natural(theta0, theta1):
+    """The parameters at θ, and the inequalities under which there are any."""
+    t0 = theta0 ** 2 + theta1 ** 2
+    return ((atan2(theta1, theta0), sqrt(t0)), [t0 > 0])
+
+
+def natural_potential(theta0, theta1):
+    """F(θ)."""
+    return log(2) + log_bessel_i(0, theta0 ** 2 + theta1 ** 2) + log(pi)
+
+
 def expectation(location, concentration):
     """η."""
     t0 = bessel_i_ratio(0, concentration ** 2)
@@ -48,7 +61,7 @@ def expectation(location, concentration):
 def negentropy(location, concentration):
     """F*, in the parameters."""
     t0 = concentration ** 2
-    return t0 * bessel_i_ratio(0, t0) - log(2) - log_bessel_i(0, t0) - log(pi)
+    return t0 * bessel_i_ratio(0, t0) - log_bessel_i(0, t0) - log(2) - log(pi)
 
 
 def kl(p_location, p_concentration, q_location, q_concentration):
@@ -64,6 +77,16 @@ def jeffreys(p_location, p_concentration, q_location, q_concentration):
     t1 = p_concentration * bessel_i_ratio(0, p_concentration ** 2) * (p_concentration - q_concentration * t0)
     t2 = q_concentration * bessel_i_ratio(0, q_concentration ** 2) * (q_concentration - p_concentration * t0)
     return t1 + t2
+
+
+def natural_jensen(p_location, p_concentration, q_location, q_concentration, weight):
+    """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
+    t0 = q_concentration ** 2
+    t1 = 1 - weight
+    t2 = p_concentration ** 2
+    t3 = p_concentration * q_concentration * weight * cos(p_location - q_location)
+    t4 = log_bessel_i(0, t3 * (2 * t1) + weight * (weight * (t2 + t0) - 2 * t0) + t0)
+    return log_bessel_i(0, t0) * t1 + weight * log_bessel_i(0, t2) - t4
 
 
 def domain(location, concentration):

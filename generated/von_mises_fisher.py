@@ -2,7 +2,7 @@
 
     parameters:  theta
     natural:     theta
-    cumulant:    log(2) + 0.5 * size('n') * log(pi) + log_bessel_i(0.5 * size('n') - 1, total(theta ** 2)) - lgamma(0.5 * size('n'))
+    cumulant:    log_bessel_i(0.5 * size('n') - 1, total(theta ** 2)) - lgamma(0.5 * size('n')) + log(2) + 0.5 * size('n') * log(pi)
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -36,7 +36,7 @@ def natural(theta):
 def cumulant(theta):
     """F, in the parameters."""
     t0 = 0.5 * size('n')
-    return log(2) + t0 * log(pi) + log_bessel_i(t0 - 1, total(theta ** 2)) - lgamma(t0)
+    return log_bessel_i(t0 - 1, total(theta ** 2)) - lgamma(t0) + log(2) + t0 * log(pi)
 
 
 def from_natural(theta0):
@@ -47,7 +47,7 @@ def from_natural(theta0):
 def natural_potential(theta0):
     """F(θ)."""
     t0 = 0.5 * size('n')
-    return log(2) + t0 * log(pi) + log_bessel_i(t0 - 1, total(theta0 ** 2)) - lgamma(t0)
+    return log_bessel_i(t0 - 1, total(theta0 ** 2)) - lgamma(t0) + log(2) + t0 * log(pi)
 
 
 def expectation(theta):
@@ -60,15 +60,15 @@ def negentropy(theta):
     t0 = 0.5 * size('n')
     t1 = t0 - 1
     t2 = total(theta ** 2)
-    return bessel_i_ratio(t1, t2) * t2 + lgamma(t0) - log(2) - t0 * log(pi) - log_bessel_i(t1, t2)
+    t3 = bessel_i_ratio(t1, t2) * t2 + lgamma(t0) - log_bessel_i(t1, t2) - log(2)
+    return t3 - t0 * log(pi)
 
 
 def kl(p_theta, q_theta):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
     t0 = 0.5 * size('n') - 1
     t1 = total(p_theta ** 2)
-    t2 = bessel_i_ratio(t0, t1) * total(p_theta * (q_theta - p_theta)) + log_bessel_i(t0, t1)
-    return log_bessel_i(t0, total(q_theta ** 2)) - t2
+    return bessel_i_ratio(t0, t1) * total(p_theta * (p_theta - q_theta)) + (log_bessel_i(t0, total(q_theta ** 2)) - log_bessel_i(t0, t1))
 
 
 def jeffreys(p_theta, q_theta):
@@ -130,14 +130,14 @@ def cubic(theta, u_theta, v_theta):
     t0 = 0.5 * size('n')
     t1 = total(theta ** 2)
     t2 = bessel_i_ratio(t0 - 1, t1)
-    t3 = bessel_i_ratio(t0, t1)
-    t4 = total(u_theta * v_theta)
-    t5 = total(theta * v_theta)
-    t6 = total(theta * u_theta)
-    t7 = theta * (t4 + bessel_i_ratio(0.5 * (size('n') + 2), t1) * t5 * t6)
-    t8 = t5 * u_theta
-    t9 = t6 * v_theta
-    t10 = t3 * (t7 + t8 + t9) - t2 * (theta * (t5 * t6 * (3 * t3 - 2 * t2) + t4) + t8 + t9)
+    t3 = total(theta * v_theta)
+    t4 = total(theta * u_theta)
+    t5 = bessel_i_ratio(t0, t1)
+    t6 = total(u_theta * v_theta)
+    t7 = t3 * u_theta
+    t8 = t4 * v_theta
+    t9 = theta * (t6 + bessel_i_ratio(0.5 * (size('n') + 2), t1) * t3 * t4)
+    t10 = t2 * (theta * (t3 * t4 * (2 * t2 - 3 * t5) - t6) - t7 - t8) + t5 * (t9 + t7 + t8)
     return (t2 * t10,)
 
 
@@ -156,21 +156,18 @@ def connection(theta, u_theta, v_theta, weight):
     t0 = 0.5 * size('n')
     t1 = total(theta ** 2)
     t2 = bessel_i_ratio(t0 - 1, t1)
-    t3 = bessel_i_ratio(t0, t1)
-    t4 = t3 * theta
-    t5 = total(theta * v_theta)
-    t6 = total(theta * u_theta)
-    t7 = t5 * t6
-    t8 = bessel_i_ratio(0.5 * (size('n') + 2), t1)
-    t9 = total(u_theta * v_theta)
-    t10 = t1 * (t3 - t2) + 1
-    t11 = 2 * t5 * t6
-    t12 = t4 * ((t1 * (t7 * (t8 - 2 * t2) + 2 * t9) + t7) / t10) - t2 * theta * (t1 * (t9 - t11 * t3) / t10)
-    t13 = t5 * u_theta
-    t14 = t6 * v_theta
-    t15 = t9 + t8 * t5 * t6
-    t16 = t2 * (t12 - t9 * theta - t13 - t14) + t3 * (theta * t15 + t13 + t14 - t4 * (t1 * t15 + t11) / t10)
-    return (0.5 * (1 - weight) * t16,)
+    t3 = total(theta * v_theta)
+    t4 = total(theta * u_theta)
+    t5 = bessel_i_ratio(t0, t1)
+    t6 = total(u_theta * v_theta)
+    t7 = t3 * t4 * (2 * t2 - 3 * t5) - t6
+    t8 = 2 * t3 * t4
+    t9 = t6 + bessel_i_ratio(0.5 * (size('n') + 2), t1) * t3 * t4
+    t10 = t2 * (t2 * (t1 * t7 - t8) + t5 * (t1 * t9 + t8)) / t2 / (t1 * (t5 - t2) + 1)
+    t11 = t3 * u_theta
+    t12 = t4 * v_theta
+    t13 = t2 * (t2 * (theta * t7 - t11 - t12) + t5 * (theta * t9 + t11 + t12))
+    return (0.5 * (1 - weight) * (t10 * theta * (t2 - t5) + t13 / t2),)
 
 
 DECLARATION = {'name': 'von_mises_fisher',

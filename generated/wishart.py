@@ -2,8 +2,8 @@
 
     parameters:  df, scale
     domain:      df > 0, size('d') + -1 < df, pivots(scale) > 0
-    natural:     0.5 * (df - size('d') - 1), -(0.5 * inverse(scale))
-    cumulant:    size('d') * log(pi) * (0.25 * (size('d') - 1)) + df * (0.5 * (log(2) * size('d') + logdet(scale))) + total(lgamma(0.5 * (df - position('d'))))
+    natural:     -(0.5 * (size('d') + 1 - df)), -(0.5 * inverse(scale))
+    cumulant:    0.5 * df * logdet(scale) + total(lgamma(0.5 * (df - position('d')))) + size('d') * (log(pi) * (0.25 * (size('d') - 1)) + 0.5 * df * log(2))
 
 `symgeo.load` traces these formulas into Numba kernels, each on first use.
 """
@@ -37,48 +37,52 @@ STEEP = True  # Whether F is infinite where no parameters represent θ
 
 def natural(df, scale):
     """θ."""
-    return (0.5 * (df - size('d') - 1), -(0.5 * inverse(scale)))
+    return (-(0.5 * (size('d') + 1 - df)), -(0.5 * inverse(scale)))
 
 
 def cumulant(df, scale):
     """F, in the parameters."""
-    t0 = size('d') * log(pi) * (0.25 * (size('d') - 1)) + df * (0.5 * (log(2) * size('d') + logdet(scale)))
-    return t0 + total(lgamma(0.5 * (df - position('d'))))
+    t0 = 0.5 * df
+    return t0 * logdet(scale) + total(lgamma(0.5 * (df - position('d')))) + size('d') * (log(pi) * (0.25 * (size('d') - 1)) + t0 * log(2))
 
 
 def from_natural(theta0, theta1):
     """The parameters at θ, and the inequalities under which there are any."""
-    t0 = 2 * theta0 + size('d') + 1
-    return ((t0, -(0.5 * inverse(theta1))), [t0 > 0, theta0 + 1 > 0, pivots(-theta1) > 0])
+    return (
+        (size('d') + 1 - 2 * -theta0, -(0.5 * inverse(theta1))),
+        [2 * theta0 + size('d') + 1 > 0, theta0 + 1 > 0, pivots(-theta1) > 0],
+    )
 
 
 def natural_potential(theta0, theta1):
     """F(θ)."""
-    t0 = total(lgamma(0.5 * (2 * theta0 + size('d') + 1 - position('d'))))
-    return size('d') * log(pi) * (0.25 * (size('d') - 1)) + t0 - logdet(-theta1) * (theta0 + 0.5 * size('d') + 0.5)
+    t0 = theta0 + 0.5 * size('d') + 0.5
+    return total(lgamma(t0 - 0.5 * position('d'))) - logdet(-theta1) * t0 + size('d') * log(pi) * (0.25 * (size('d') - 1))
 
 
 def expectation(df, scale):
     """η."""
-    t0 = total(polygamma(0, 0.5 * (df - position('d')))) + log(2) * size('d')
-    return (t0 + logdet(scale), df * scale)
+    return (
+        total(polygamma(0, 0.5 * (df - position('d')))) + logdet(scale) + log(2) * size('d'),
+        df * scale,
+    )
 
 
 def negentropy(df, scale):
     """F*, in the parameters."""
     t0 = 0.5 * (df - position('d'))
-    t1 = total(polygamma(0, t0) * (0.5 * (df - size('d') - 1)) - lgamma(t0))
-    t2 = t1 + size('d') * log(pi) * (0.25 * (1 - size('d'))) - log(2) * size('d') * (0.5 * (size('d') + 1))
+    t1 = size('d') + 1
+    t2 = size('d') * (log(pi) * (0.25 * (1 - size('d'))) - log(2) * (0.5 * t1))
     t3 = logdet(scale)
-    return t2 - size('d') * (0.5 * (df + t3)) - 0.5 * t3
+    return total(-(polygamma(0, t0) * (0.5 * (t1 - df)) + lgamma(t0))) + t2 - 0.5 * (size('d') * (df + t3) + t3)
 
 
 def kl(p_df, p_scale, q_df, q_scale):
     """KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩."""
     t0 = 0.5 * (p_df - position('d'))
     t1 = polygamma(0, t0) * (0.5 * (p_df - q_df)) + lgamma(0.5 * (q_df - position('d')))
-    t2 = total(t1 - lgamma(t0)) + p_df * (0.5 * (total(inverse(q_scale) * p_scale) - size('d')))
-    return t2 + q_df * (0.5 * (logdet(q_scale) - logdet(p_scale)))
+    t2 = p_df * (total(inverse(q_scale) * p_scale) - size('d')) + q_df * (logdet(q_scale) - logdet(p_scale))
+    return total(t1 - lgamma(t0)) + 0.5 * t2
 
 
 def jeffreys(p_df, p_scale, q_df, q_scale):
@@ -86,21 +90,20 @@ def jeffreys(p_df, p_scale, q_df, q_scale):
     t0 = polygamma(0, 0.5 * (p_df - position('d'))) - polygamma(0, 0.5 * (q_df - position('d')))
     t1 = logdet(p_scale)
     t2 = logdet(q_scale)
-    t3 = total((p_df - q_df) * t0) + p_df * (t1 + total(inverse(q_scale) * p_scale) - size('d') - t2)
-    t4 = q_df * (t2 - (t1 + size('d') - total(inverse(p_scale) * q_scale)))
-    return 0.5 * (t3 + t4)
+    t3 = q_df * (t2 - (t1 + size('d') - total(inverse(p_scale) * q_scale)))
+    t4 = p_df * (t1 + total(inverse(q_scale) * p_scale) - size('d') - t2) + t3
+    return 0.5 * (total((p_df - q_df) * t0) + t4)
 
 
 def natural_jensen(p_df, p_scale, q_df, q_scale, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
     t0 = weight * (p_df - q_df) + q_df
     t1 = lgamma(0.5 * (q_df - position('d'))) * (weight - 1) + lgamma(0.5 * (t0 - position('d')))
-    t2 = total(weight * lgamma(0.5 * (p_df - position('d'))) - t1) + log(2) * size('d') * (0.5 * t0)
-    t3 = 0.5 * (inverse(q_scale) * (1 - weight) + weight * inverse(p_scale))
-    t4 = logdet(t3)
-    t5 = logdet(q_scale) + t4
-    t6 = t2 + weight * (0.5 * (p_df * (logdet(p_scale) + t4) - q_df * t5))
-    return t6 + q_df * (0.5 * t5)
+    t2 = 0.5 * (inverse(q_scale) * (1 - weight) + weight * inverse(p_scale))
+    t3 = logdet(t2)
+    t4 = q_df * (logdet(q_scale) + t3)
+    t5 = total(weight * lgamma(0.5 * (p_df - position('d'))) - t1) + 0.5 * (weight * (p_df * (logdet(p_scale) + t3) - t4) + t4)
+    return t5 + log(2) * size('d') * (0.5 * t0)
 
 
 def domain(df, scale):
@@ -165,27 +168,24 @@ def raise_index(df, scale, w_df, w_scale):
 
 def connection(df, scale, u_df, u_scale, v_df, v_scale, weight):
     """Γ⁽ᵅ⁾(u, v) with α = weight: a geodesic's acceleration is −Γ(v, v)."""
-    t0 = 1 - weight
-    t1 = 0.5 * (df - position('d'))
-    t2 = polygamma(2, t1)
-    t3 = total(polygamma(1, t1))
-    t4 = 2 * size('d')
-    t5 = df * t3 - t4
-    t6 = inverse(scale)
-    t7 = v_scale @ t6
-    t8 = total(t7 * (t6 @ u_scale))
-    t9 = df * t8
-    t10 = u_df * total(t6 * v_scale)
-    t11 = v_df * total(t6 * u_scale)
-    t12 = u_scale @ t6 @ v_scale
-    t13 = t7 @ u_scale
-    t14 = scale * (2 * (t10 + t11) / df + 2 * t8 - 0.5 * u_df * v_df * total(t2))
-    t15 = t3 - t4 / df
-    t16 = t14 + t12 * t5 + t13 * t5 + u_df * v_scale * t15 + v_df * u_scale * t15
-    return (
-        df * u_df * v_df * total(0.25 * t0 * t2) / t5 + (weight * (t9 + t10 + t11) - t9 - t10 - t11) / t5,
-        symmetrize(-(t12 + t13) + 0.5 * t0 * (t16 / t5)),
-    )
+    t0 = 0.5 * (df - position('d'))
+    t1 = polygamma(2, t0)
+    t2 = inverse(scale)
+    t3 = v_scale @ t2
+    t4 = total(t3 * (t2 @ u_scale))
+    t5 = u_df * total(t2 * v_scale)
+    t6 = v_df * total(t2 * u_scale)
+    t7 = df * t4 + t5 + t6
+    t8 = df * u_df * v_df * total(t1 * (weight - 1)) + 4 * (t7 - weight * t7)
+    t9 = total(polygamma(1, t0))
+    t10 = 2 * size('d')
+    t11 = df * t9 - t10
+    t12 = u_scale @ t2 @ v_scale
+    t13 = t3 @ u_scale
+    t14 = scale * (2 * (t5 + t6) / df + 2 * t4 - 0.5 * u_df * v_df * total(t1))
+    t15 = t9 - t10 / df
+    t16 = t14 + t12 * t11 + t13 * t11 + u_df * v_scale * t15 + v_df * u_scale * t15
+    return (-(0.25 * t8 / t11), symmetrize(-(t12 + t13) + 0.5 * (1 - weight) * (t16 / t11)))
 
 
 DECLARATION = {'name': 'wishart',
@@ -209,8 +209,8 @@ DECLARATION = {'name': 'wishart',
                   ('gamma',
                    ('Add', ('rational', 1, 2),
                     ('Mul', ('rational', 1, 2), ('symbol', 'df', ('positive', True))),
-                    ('Mul', ('rational', -1, 2), ('symbol', 'k_1035201')))),
-                  ('Tuple', ('symbol', 'k_1035201'), 1, ('symbol', 'd', ('integer', True))))))),
+                    ('Mul', ('rational', -1, 2), ('symbol', 'k_8546085')))),
+                  ('Tuple', ('symbol', 'k_8546085'), 1, ('symbol', 'd', ('integer', True))))))),
  'coordinates': ('tuple',
                  ('Add', ('rational', -1, 2),
                   ('Mul', ('rational', 1, 2), ('symbol', 'df', ('positive', True))),

@@ -13,7 +13,7 @@ x = sp.IndexedBase("x", shape=(n,), real=True)
 family = sg.exponential_family(
     "diagonal_normal",
     parameters=[mean, std],
-    natural=[mean[i] / std[i]**2, -1 / (2 * std[i]**2)],
+    natural=[mean[i] / std[i] ** 2, -1 / (2 * std[i] ** 2)],
     cumulant=sp.Sum(mean[i] ** 2 / (2 * std[i] ** 2) + sp.log(sp.sqrt(2 * sp.pi) * std[i]), each),
     variable=x,
     statistic=[x[i], x[i] ** 2],

@@ -14,6 +14,8 @@ import symgeo as sg
 if TYPE_CHECKING:
     from symgeo.family import Family
 
+_EMITTED = b'"""A family emitted by symgeo'
+
 
 def read_spec(spec: str) -> "Family":
     """A shipped name, or a Python file with one top-level `family`."""
@@ -23,7 +25,9 @@ def read_spec(spec: str) -> "Family":
         return sg.spec(spec)
     family = runpy.run_path(spec).get("family")
     if not isinstance(family, sg.Family):
-        raise ValueError(f"{spec} must define `family`, as made by `sg.exponential_family` or its like")
+        raise ValueError(
+            f"{spec} must define `family`, as made by `sg.exponential_family` or its like"
+        )
     return family
 
 
@@ -49,9 +53,8 @@ def _outputs(options: argparse.Namespace) -> Iterator[tuple["Family", Path]]:
     for spec in options.specs:
         family = read_spec(spec)
         path = options.output / (re.sub(r"[^\w-]", "_", family.name) + ".py")
-        if path.exists() and "\nDECLARATION = " not in path.read_text(errors="replace") and not options.check:
-            if not path.read_text(errors="replace").startswith('"""A family emitted by symgeo'):
-                raise ValueError(f"{path} is not a generated module, and would be lost: choose another folder with -o")
+        if not options.check and path.exists() and not path.read_bytes().startswith(_EMITTED):
+            raise ValueError(f"{path} is not a generated module: choose another folder with -o")
         if seen.setdefault(path, family.declaration) != family.declaration:
             raise ValueError(f"two different families would both be written to {path}")
         yield family, path
@@ -69,12 +72,17 @@ def _generate(options: argparse.Namespace) -> int:
             lines = (text.splitlines(keepends=True) for text in (old, family.source()))
             sys.stdout.writelines(difflib.unified_diff(*lines, str(path), "regenerated", n=1))
     if stale:
-        print(f"stale: {', '.join(stale)}. Run this command without --check to update.", file=sys.stderr)
+        print(
+            f"stale: {', '.join(stale)}. Run this command without --check to update.",
+            file=sys.stderr,
+        )
     return 1 if stale else 0
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="symgeo", description="A compiler for information geometry.")
+    parser = argparse.ArgumentParser(
+        prog="symgeo", description="A compiler for information geometry."
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     spec_help = "a spec file, or the name of a shipped family"
     commands.add_parser("list", help="list the shipped families").set_defaults(run=_list)
@@ -84,8 +92,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     show.set_defaults(run=_show)
     generate = commands.add_parser("generate", help="write each family's module")
     generate.add_argument("specs", metavar="SPEC", nargs="+", help=spec_help)
-    generate.add_argument("-o", "--output", metavar="DIR", type=Path, default=Path(), help="the folder")
-    generate.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
+    generate.add_argument(
+        "-o", "--output", metavar="DIR", type=Path, default=Path(), help="the folder"
+    )
+    generate.add_argument(
+        "--check", action="store_true", help="write nothing; fail if one is stale"
+    )
     generate.set_defaults(run=_generate)
     options = parser.parse_args(arguments)
     try:

@@ -58,7 +58,9 @@ class Compiler:
             return self._without(tuple(infinite.items())).compile(finite)
         manifold = loading.bind(self.module, values, checked=True)
         if values:
-            convexity.sweep(self.geometry, dict(zip(self.geometry.constants, values.values(), strict=True)))
+            convexity.sweep(
+                self.geometry, dict(zip(self.geometry.constants, values.values(), strict=True))
+            )
         return manifold
 
     def _limit(self, infinite: tuple[tuple[str, float], ...]) -> "Compiler":
@@ -68,7 +70,9 @@ class Compiler:
         own = [c.text for c in self.geometry.domain.constraints]
         relations = [*declaration.domain, *(r for x in limits for r in assumed(x))]
         if any(relation.subs(limits) == sp.false for relation in relations):
-            raise DomainError(f"the constants {ends} are outside {declaration.name}: {'; '.join(own)}")
+            raise DomainError(
+                f"the constants {ends} are outside {declaration.name}: {'; '.join(own)}"
+            )
 
         def in_limit(formula: Any) -> Any:
             value = formula.subs(limits)

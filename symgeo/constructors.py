@@ -25,7 +25,9 @@ def _formula(value: Any, role: str) -> Any:
 def _formulas(values: Any, role: str) -> tuple[Any, ...]:
     """A list, a SymPy column, or a single formula."""
     listed = isinstance(values, list | tuple | sp.Tuple | sp.MatrixBase)
-    return tuple(_formula(x, role) for x in (values if listed else [] if values is None else [values]))
+    return tuple(
+        _formula(x, role) for x in (values if listed else [] if values is None else [values])
+    )
 
 
 def _default_support(variable: Any) -> Any:
@@ -50,18 +52,26 @@ def _declare(
     parameters, constants = _formulas(parameters, "a parameter"), _formulas(constants, "a constant")
     labels = [str(symbol) for symbol in (*parameters, *constants)]
     if not parameters or len(set(labels)) < len(labels):
-        raise DeclarationError(f'"{name}" needs parameters and constants with distinct names, got {labels}')
+        raise DeclarationError(
+            f'"{name}" needs parameters and constants with distinct names, got {labels}'
+        )
     if not all(isinstance(constant, sp.Symbol) for constant in constants):
         raise DeclarationError(f'each constant of "{name}" must be a Symbol, got {list(constants)}')
     periods = tuple((x, _formula(period, "a period")) for x, period in (periodic or {}).items())
-    if not all(x in parameters and x.is_Symbol and p.is_number and p.is_positive for x, p in periods):
-        raise DeclarationError(f'`periodic` of "{name}" must map scalar parameters to positive numbers')
+    if not all(
+        x in parameters and x.is_Symbol and p.is_number and p.is_positive for x, p in periods
+    ):
+        raise DeclarationError(
+            f'`periodic` of "{name}" must map scalar parameters to positive numbers'
+        )
     if not isinstance(isometry, tuple) or not all(isinstance(x, Factor) for x in isometry):
         raise DeclarationError(f'the isometry of "{name}" must come from `symgeo.models`')
     coordinates = () if kind == "metric" else _formulas(coordinates, "a coordinate") or parameters
     statistic = _formulas(statistic, "the statistic")
     if statistic and (variable is None or len(statistic) != len(coordinates)):
-        raise DeclarationError(f'the statistic of "{name}" needs `variable`, and an entry for each coordinate')
+        raise DeclarationError(
+            f'the statistic of "{name}" needs `variable`, and an entry for each coordinate'
+        )
     declaration = Declaration(
         name, kind, parameters, potential, coordinates, _formulas(domain, "the domain"), constants,
         periods, isometry, variable, statistic, carrier,
@@ -112,8 +122,12 @@ def from_metric(name: str, metric: Any, *, parameters: Any, **options: Any) -> F
     """
     parameters = _formulas(parameters, "a parameter")
     rows = metric.tolist() if hasattr(metric, "tolist") else metric
-    rows = [_formulas(row, "the metric") for row in (rows if isinstance(rows, list | tuple) else [rows])]
+    rows = [
+        _formulas(row, "the metric") for row in (rows if isinstance(rows, list | tuple) else [rows])
+    ]
     square = {len(rows), *map(len, rows)} == {len(parameters)}
     if not square or not all(isinstance(x, sp.Symbol) for x in parameters):
-        raise DeclarationError(f'the metric of "{name}" must be m × m, for m parameters that are Symbols')
+        raise DeclarationError(
+            f'the metric of "{name}" must be m × m, for m parameters that are Symbols'
+        )
     return _declare(name, "metric", parameters, sp.ImmutableDenseMatrix(rows), None, **options)

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 
+from symgeo import display
 from symgeo.compiler import Compiler
 from symgeo.errors import Unsupported
 from symgeo.graph.node import Node, as_node, variable
@@ -38,6 +39,12 @@ class Family:
     def __repr__(self) -> str:
         return f"<Family {self.name}({', '.join(map(str, self.parameters))})>"
 
+    def _repr_latex_(self) -> str:
+        return f"$${display.as_latex(self)}$$"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(display.as_text(self))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return restore, (self.declaration.to_data(),)
 
@@ -61,12 +68,12 @@ class Family:
     def _coordinates(self, side: str) -> tuple[Any, ...]:
         if side == self._dual.side:
             return self.declaration.coordinates
-        return tuple(map(charts.writer(self._dual), self._dual.coordinates[side]))
+        return tuple(map(charts.writer(self._dual), self._dual.shown(side)[0]))
 
     def _potential(self, side: str) -> Any:
         if side == self._dual.side:
             return self.declaration.potential
-        return charts.writer(self._dual)(self._dual.potentials[side])
+        return charts.writer(self._dual)(self._dual.shown(side)[1])
 
     @property
     def natural(self) -> tuple[Any, ...]:
@@ -101,7 +108,9 @@ class Family:
         """
         return Family(charts.in_coordinates(self._dual, self._compiler.legendre, "expectation"))
 
-    def reparameterize(self, parameters: Sequence[Any], substitution: Mapping[Any, Any]) -> "Family":
+    def reparameterize(
+        self, parameters: Sequence[Any], substitution: Mapping[Any, Any]
+    ) -> "Family":
         """The same family in new `parameters`; `substitution` gives each old one in them."""
         return Family(charts.reparameterized(self.declaration, parameters, substitution))
 
@@ -140,9 +149,19 @@ class Family:
         """
         return self._tensor(lambda geometry, _: curvature.metric(geometry), 0, sizes)
 
+    def inner(self) -> Any:
+        """g(u, v) at any size, in the tangents u_<parameter> and v_<parameter>."""
+        geometry, tangents = self._compiler.geometry, {}
+        for prefix, nodes in (("u", geometry.u), ("v", geometry.v)):
+            for x, node in zip(self.parameters, nodes, strict=True):
+                tangents[node] = charts.symbol_like(x, f"{prefix}_{x}")
+        return charts.writer(geometry, tangents)(geometry.inner)
+
     def cubic_tensor(self, **sizes: int) -> Any:
         """The Amari–Chentsov tensor Tᵢⱼₖ."""
-        return self._tensor(lambda geometry, _: curvature.bilinear(geometry, geometry.cubic), 1, sizes)
+        return self._tensor(
+            lambda geometry, _: curvature.bilinear(geometry, geometry.cubic), 1, sizes
+        )
 
     def christoffel(self, alpha: Any = 0, **sizes: int) -> Any:
         """The α-connection: entry [k, i, j] is Γᵏᵢⱼ. `alpha` may be a symbol."""
@@ -169,7 +188,11 @@ class Family:
         speeds = [x.diff(time) for x in path.values()]
         pairs = list(itertools.product(enumerate(speeds), repeat=2))
         return [
-            sp.Eq(v.diff(time) + sum(symbols[k, i, j].xreplace(path) * a * b for (i, a), (j, b) in pairs), 0)
+            sp.Eq(
+                v.diff(time)
+                + sum(symbols[k, i, j].xreplace(path) * a * b for (i, a), (j, b) in pairs),
+                0,
+            )
             for k, v in enumerate(speeds)
         ]
 
@@ -194,7 +217,7 @@ class Family:
 
     def bregman(self, p: Any, q: Any) -> Any:
         """B(p : q) of the declared potential."""
-        return self.kl(q, p) if self._dual.side == "natural" else self.kl(p, q)
+        return self.kl(q, p) if self.declaration.kind == "exponential" else self.kl(p, q)
 
     def jensen(self, p: Any, q: Any, alpha: Any = _HALF) -> Any:
         """α φ(p) + (1 − α) φ(q) − φ(α p + (1 − α) q), for the declared potential φ."""
@@ -218,7 +241,9 @@ class Family:
 
     def skew_kl(self, p: Any, q: Any, alpha: Any) -> Any:
         """(J_α(p : q) + J_α(q : p)) / (2α(1 − α)), for a family that is closed under mixing."""
-        return self.jeffreys(p, q) / 2 if alpha in (0, 1) else self._divergence("skew_kl", p, q, alpha)
+        return (
+            self.jeffreys(p, q) / 2 if alpha in (0, 1) else self._divergence("skew_kl", p, q, alpha)
+        )
 
     def fisher_rao(self, p: Any, q: Any) -> Any:
         """The distance, where an isometry gives it as a formula; else `NoClosedForm`."""

@@ -65,9 +65,13 @@ def module_from_text(text: str) -> ModuleType:
     cache.write(path, text)
     module = cache.import_file(name, path)
     if not hasattr(module, "DECLARATION"):
-        raise ValueError("this is not a whole emitted module; `symgeo generate` makes one of a spec")
+        raise ValueError(
+            "this is not a whole emitted module; `symgeo generate` makes one of a spec"
+        )
     if module.FORMAT > FORMAT:
-        raise ValueError(f"{module.NAME} was emitted by a later release of symgeo: upgrade to load it")
+        raise ValueError(
+            f"{module.NAME} was emitted by a later release of symgeo: upgrade to load it"
+        )
     return module
 
 
@@ -123,7 +127,7 @@ def restore(version: int, declaration: dict[str, Any], constants: dict[str, floa
     if key not in _restored:
         name = declaration["name"]
         shipped = _shipped("generated", name) if name in names() else None
-        if shipped is None or shipped.DECLARATION != declaration:
+        if shipped is None or declaration != shipped.DECLARATION:
             shipped = module_from_text(_declared(declaration).source())
         _restored[key] = shipped
     return bind(_restored[key], constants, checked=True)

@@ -50,7 +50,7 @@ def invert(
     equations, left = list(zip(formulas, targets, strict=True)), list(unknowns)
     values, needs = tuple(unknowns), list[Node]()
     while left:
-        steps = itertools.chain(_steps(equations, left, facts), _polar(equations, left, facts))
+        steps = itertools.chain(_polar(equations, left, facts), _steps(equations, left, facts))
         step = next((step for step in steps if is_right(step[0], step[1][0])), None)
         if step is None:
             return None
@@ -85,7 +85,10 @@ def _polar(
     """r cos x = a and r sin x = b."""
     for (f, a), (g, b) in itertools.permutations(equations, 2):
         for x in unknowns:
-            if ops.cos(x) in walk([f]) and simplified(g * ops.cos(x) - f * ops.sin(x), facts) is ZERO:
+            if (
+                ops.cos(x) in walk([f])
+                and simplified(g * ops.cos(x) - f * ops.sin(x), facts) is ZERO
+            ):
                 radius = simplified(f * ops.cos(x) + g * ops.sin(x), facts)
                 rest = [equation for equation in equations if equation[1] not in (a, b)]
                 yield x, (ops.atan2(b, a), []), [*rest, (radius, ops.sqrt(a**2 + b**2))]

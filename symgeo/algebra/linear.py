@@ -31,7 +31,10 @@ class Singular(Exception):
 
 
 def solve_linear(
-    equations: Sequence[Node], unknowns: Sequence[Node], facts: Facts, is_zero: Callable[[Node], bool]
+    equations: Sequence[Node],
+    unknowns: Sequence[Node],
+    facts: Facts,
+    is_zero: Callable[[Node], bool],
 ) -> tuple[Node, ...] | None:
     """The unknowns at which every equation is 0, or None if the structure is not recognised.
 
@@ -73,7 +76,9 @@ def _tensor_step(
 
 def _isolate(equation: poly.Poly, x: Node, sums: dict[Node, Node], form: NormalForm) -> Node | None:
     def write(terms: poly.Poly) -> Node:
-        renamed = {poly.times((), tuple((sums.get(a, a), e) for a, e in m)): c for m, c in terms.items()}
+        renamed = {
+            poly.times((), tuple((sums.get(a, a), e) for a, e in m)): c for m, c in terms.items()
+        }
         return form.builder.best(renamed)
 
     groups = poly.grouped(equation, lambda atom: atom.shape and depends(atom, [x]))
@@ -98,7 +103,9 @@ def _isolate(equation: poly.Poly, x: Node, sums: dict[Node, Node], form: NormalF
     return _solve_matrix_sum(parts, x, target, form)
 
 
-def _solve_matrix_sum(parts: dict[Node, Node], x: Node, target: Node, form: NormalForm) -> Node | None:
+def _solve_matrix_sum(
+    parts: dict[Node, Node], x: Node, target: Node, form: NormalForm
+) -> Node | None:
     """(A + B + …) x = target, for a vector x."""
     if len(x.shape) != 1:
         return None
@@ -139,8 +146,14 @@ def _solve_scalars(
     pivots: list[tuple[int, list[Node]]] = []
     waiting = dict(enumerate(rows))
     while waiting:
-        filled = {i: [j for j, x in enumerate(row[:-1]) if x is not ZERO] for i, row in waiting.items()}
-        choices = [(len(js) > 1, i != j, cost([waiting[i][j]]), i, j) for i, js in filled.items() for j in js]
+        filled = {
+            i: [j for j, x in enumerate(row[:-1]) if x is not ZERO] for i, row in waiting.items()
+        }
+        choices = [
+            (len(js) > 1, i != j, cost([waiting[i][j]]), i, j)
+            for i, js in filled.items()
+            for j in js
+        ]
         if not all(filled.values()):
             raise Singular
         *_, i, j = min(choices)
@@ -148,7 +161,9 @@ def _solve_scalars(
         for k, row in waiting.items():
             if row[j] is not ZERO:
                 pairs = enumerate(zip(row, lead, strict=True))
-                waiting[k] = tidy([ZERO if n == j else x - row[j] / lead[j] * y for n, (x, y) in pairs])
+                waiting[k] = tidy(
+                    [ZERO if n == j else x - row[j] / lead[j] * y for n, (x, y) in pairs]
+                )
     found: dict[int, Node] = {}
     for j, row in reversed(pivots):
         found[j] = (row[-1] - add_all(row[k] * value for k, value in found.items())) / row[j]

@@ -77,7 +77,9 @@ class NormalForm:
 
     def simplest(self, node: Node) -> Node:
         expanded = self(node)
-        return self._choose(expanded, self.kept(node)) if node.op in _ARITHMETIC else self.kept(node)
+        return (
+            self._choose(expanded, self.kept(node)) if node.op in _ARITHMETIC else self.kept(node)
+        )
 
     def _expand(self, node: Node, args: list[Poly]) -> Poly:
         ring, functions = self.ring, self.functions
@@ -186,8 +188,9 @@ class NormalForm:
     def _log_total_exp(self, exponent: Poly, shape: Shape) -> Poly:
         shift = poly.grouped(exponent, lambda atom: atom.shape).get((), {})
         rest = poly.minus(exponent, shift)
-        if all(len(m) == 1 and m[0][0] in self.functions.logarithms for m in rest) and len(rest) < 2:
+        if (
+            all(len(m) == 1 and m[0][0] in self.functions.logarithms for m in rest)
+            and len(rest) < 2
+        ):
             return plus(shift, self.functions.log(self.total(self.functions.exp(rest), shape)))
         return plus(shift, single(ops.log_total_exp(self.builder.best(rest))))
-
-

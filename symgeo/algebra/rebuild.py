@@ -16,14 +16,19 @@ from symgeo.graph.functions import PARTIALS
 from symgeo.graph.node import ONE, ZERO, Node, Shape, add_all, as_node, walk
 
 _COSTS = {"div": 3, "sqrt": 4, "power": 1, "abs": 1, "neg": 0.1, "spread": 0, "sigmoid": 8}
+_COSTS |= {"erf": 50, "erfc": 40}  # Dear, since a difference of them cancels in the tails
 _CUBIC = ("matmul", "inverse", "logdet")
 
 
 def cost(roots: Iterable[Node]) -> float:
     """Roughly the work of evaluating, with vectors of 8 entries."""
-    total = 0.0
+    total, varying = 0.0, set()
     for node in walk(roots):
-        if node.args:
+        if node.op in ("variable", "position", "identity") or not varying.isdisjoint(node.args):
+            varying.add(node)
+        if node not in varying:
+            total += 0.1 * bool(node.args)
+        elif node.args:
             rank = max(len(x.shape) for x in (node, *node.args))
             rank += node.op in _CUBIC and len(node.args[0].shape) == 2
             total += _COSTS.get(node.op, 20 if node.op in PARTIALS else 1) * 8**rank
@@ -92,6 +97,10 @@ class Builder:
             return next((_attach(ONE, c, m) for m, c in x.items()), ZERO)
         pieces: list[Node] = []
         x = self._log_ratios(self._totals(x, pieces), pieces)
+        plain = poly.grouped(x, self.functions.logarithms.__contains__).get((), {})
+        if len(plain) > 1 and (pieces or len(plain) < len(x)):
+            pieces.append(self.best(plain))
+            x = poly.minus(x, plain)
         sizes = {abs(c) for c in x.values()}
         if not pieces and len(sizes) == 1 and sizes != {1}:
             return _attach(self.horner(scaled(x, 1 / max(sizes))), max(sizes), ())
@@ -133,13 +142,20 @@ class Builder:
                 ((base, step),) = growth
                 j = max(0, min(-k, dict(monomial).get(base, 0) // step))
                 x = step * base.args[0]
-                change = ((atom, -k), (base, -j * step), (ops.sigmoid(x), j), (ops.sigmoid(-x), -k - j))
+                change = (
+                    (atom, -k),
+                    (base, -j * step),
+                    (ops.sigmoid(x), j),
+                    (ops.sigmoid(-x), -k - j),
+                )
                 monomial = times(monomial, change)
         return monomial
 
     def _merged(self, monomial: Monomial) -> Monomial:
         """exp(x) / Σ exp(x) as one exponential, which cannot overflow."""
-        growths, rest = poly.part(monomial, lambda x: x.op == "exp" and x in self.functions.exponents)
+        growths, rest = poly.part(
+            monomial, lambda x: x.op == "exp" and x in self.functions.exponents
+        )
         if len(growths) < 2 or not any(atom.shape for atom, _ in growths):
             return monomial
         exponent = plus(*(scaled(self.functions.exponents[atom], e) for atom, e in growths))
@@ -154,7 +170,9 @@ class Builder:
             if len(sums) == 1 and sums[0][1] == 1:
                 inside, outside = poly.part(rest, lambda x: not x.args and not x.shape)
                 summand = {times(self.summands[sums[0][0]], inside): c}
-                groups.setdefault((outside, sums[0][0].args[0].shape), []).append((monomial, summand))
+                groups.setdefault((outside, sums[0][0].args[0].shape), []).append(
+                    (monomial, summand)
+                )
         for (outside, shape), members in groups.items():
             if len(members) > 1:
                 summand = plus(*(summand for _, summand in members))
@@ -169,7 +187,9 @@ class Builder:
         """a log u + b log v − (a + b) log w = a log(u / w) + b log(v / w)."""
         logs = self.functions.logarithms
         groups = poly.grouped(x, lambda atom: atom in logs and atom.op != "softplus")
-        linear = [m for m in groups if len(m) == 1 and m[0][1] == 1 and logs[m[0][0]].op != "number"]
+        linear = [
+            m for m in groups if len(m) == 1 and m[0][1] == 1 and logs[m[0][0]].op != "number"
+        ]
         for count in (2, 3) if len(linear) <= 12 else ():
             for chosen in itertools.combinations(linear, count):
                 shapes = {m[0][0].shape for m in chosen} - {()}
@@ -181,6 +201,8 @@ class Builder:
                         *tops, base = sorted(chosen, key=lambda m: cost([logs[m[0][0]]]))
                     for top in tops:
                         ratio = ops.log_ratio(logs[top[0][0]], logs[base[0][0]])
-                        pieces.append(_attach(self.best(groups.pop(top)), Fraction(1), ((ratio, 1),)))
+                        pieces.append(
+                            _attach(self.best(groups.pop(top)), Fraction(1), ((ratio, 1),))
+                        )
                     del groups[base]
         return plus(*(scaled(coefficient, 1, key) for key, coefficient in groups.items()))

@@ -35,6 +35,7 @@ class Ring:
         self.write = write
         self.definitions: dict[Node, Poly] = {}  # Atoms that stand for a polynomial
         self.signs: dict[Node, int] = {}
+        self.negatives: set[Node] = set()
         self.divisors: list[Node] = []  # The sums that are worth trying as factors
         self._named: dict[frozenset[tuple[Monomial, Fraction]], Node] = {}
         self._work = 0
@@ -87,7 +88,9 @@ class Ring:
                 value = self.power(value, whole)
             else:
                 continue
-            return self.multiply(self.reduced(times(monomial, ((atom, -whole),))), value, plain=True)
+            return self.multiply(
+                self.reduced(times(monomial, ((atom, -whole),))), value, plain=True
+            )
         return {monomial: Fraction(1)}
 
     def multiply(self, a: Poly, b: Poly, *, plain: bool = False) -> Poly:
@@ -189,6 +192,8 @@ class Ring:
         _, common, rest = content(poly)
         if len(poly) == 1:
             ((monomial, coefficient),) = poly.items()
+            if coefficient < 0 and len(monomial) == 1 and monomial[0][1] == 1 and sign == POSITIVE:
+                self.negatives.add(monomial[0][0])
             if coefficient > 0 and len(monomial) == 1 and monomial[0][1] % 2:
                 self.signs[monomial[0][0]] = max(sign, self.signs.get(monomial[0][0], UNKNOWN))
         elif self.sign({common: Fraction(1)}):

@@ -23,7 +23,8 @@ def simplify(roots: Sequence[Node], facts: Facts) -> tuple[Node, ...]:
     if cost(simple) > 1.25 * cost(roots):  # They shared more work as they were.
         simple = [new if cost([new]) < 8 else old for new, old in zip(simple, roots, strict=True)]
     return tuple(
-        ops.symmetrize(new) if old.symmetric else new for new, old in zip(simple, roots, strict=True)
+        ops.symmetrize(new) if old.symmetric else new
+        for new, old in zip(simple, roots, strict=True)
     )
 
 
@@ -33,16 +34,23 @@ def simplified(root: Node, facts: Facts) -> Node:
 
 def simplify_inequalities(inequalities: Iterable[Node], facts: Facts) -> tuple[Node, ...]:
     """The same conditions with no divisions or roots, less those that always hold."""
-    form = NormalForm(facts)
-    found: dict[Node, None] = {}
-    for inequality in inequalities:
-        try:
-            found[inequality if inequality is TRUE else _sign_condition(inequality, form)] = None
-        except TooLarge:
-            found[inequality] = None
+    found = _sign_conditions(inequalities, facts)
+    # The sign of a single variable simplifies the others.
+    plain = tuple(x for x in found if x.op == "less" and cost(x.args) < 1)
+    found = [*plain, *_sign_conditions([x for x in found if x not in plain], facts | Facts(plain))]
     signed = [x.args[1] for x in found if x.op == "less" and x.args[0] is ZERO]
     implied = {TRUE, *(x >= 0 for x in signed), *(abs(y) > 0 for x in signed for y in (x, -x))}
-    return tuple(x for x in found if x not in implied)
+    return tuple(x for x in dict.fromkeys(found) if x not in implied)
+
+
+def _sign_conditions(inequalities: Iterable[Node], facts: Facts) -> list[Node]:
+    form, found = NormalForm(facts), []
+    for inequality in inequalities:
+        try:
+            found.append(_sign_condition(inequality, form))
+        except TooLarge:
+            found.append(inequality)
+    return list(dict.fromkeys(found))
 
 
 def _sign_condition(inequality: Node, form: NormalForm) -> Node:
@@ -53,6 +61,8 @@ def _sign_condition(inequality: Node, form: NormalForm) -> Node:
         return ops.pivots(_definite(high.args[0], form)) > 0
     number, monomial = form.ring.factored(form(high - low))
     kept = [(x, e) for x, e in monomial if form.ring.atom_sign(x) != POSITIVE]
+    number *= (-1) ** sum(bool(e % 2) for x, e in kept if x in form.ring.negatives)
+    kept = [(x, e) for x, e in kept if x not in form.ring.negatives]
     gap = {tuple((x, 1 if e % 2 else 2) for x, e in kept): Fraction((number > 0) - (number < 0))}
     node = form.builder.horner(gap if number else {})
     if inequality.op == "less":

@@ -27,7 +27,9 @@ class Function(NamedTuple):
 def _domain_functions(geometry: Geometry) -> Iterator[Function]:
     domain, x = geometry.domain, geometry.x
     own = [tuple(c) for c in domain.constraints if depends(c.holds, x)]
-    yield Function("domain", x, "Each constraint: its wording, its test, and the value to show.", own)
+    yield Function(
+        "domain", x, "Each constraint: its wording, its test, and the value to show.", own
+    )
     if geometry.constants:
         fixed = [tuple(c) for c in domain.constraints if not depends(c.holds, x)]
         yield Function("constant_domain", (), "The constraints on the constants alone.", fixed)
@@ -74,11 +76,15 @@ def _dual_functions(geometry: Geometry, legendre: Legendre) -> Iterator[Function
     x, pair = geometry.x, legendre.p + legendre.q
     for side, (letter, potential) in _LETTERS.items():
         yield Function(side, x, f"{letter}.", geometry.coordinates[side])
-        yield Function(POTENTIAL[side], x, f"{potential}, in the parameters.", geometry.potentials[side])
+        yield Function(
+            POTENTIAL[side], x, f"{potential}, in the parameters.", geometry.potentials[side]
+        )
         inverse = legendre.inverse(side)
         if inverse is not None:
             doc = f"The parameters at {letter}, and the inequalities under which there are any."
-            yield Function(f"from_{side}", inverse.targets, doc, (inverse.values, [*inverse.requires]))
+            yield Function(
+                f"from_{side}", inverse.targets, doc, (inverse.values, [*inverse.requires])
+            )
             doc = f"{potential}({letter})."
             yield Function(f"{side}_potential", inverse.targets, doc, legendre.potential(side))
     yield Function("kl", pair, "KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩.", legendre.kl)
@@ -86,7 +92,9 @@ def _dual_functions(geometry: Geometry, legendre: Legendre) -> Iterator[Function
     for side in legendre.jensen_sides:
         if (jensen := legendre.jensen(side)) is not None:
             letter, f = _LETTERS[side]
-            doc = f"α {f}(p) + (1 − α) {f}(q) − {f}(α {letter}(p) + (1 − α) {letter}(q)), α = weight."
+            doc = (
+                f"α {f}(p) + (1 − α) {f}(q) − {f}(α {letter}(p) + (1 − α) {letter}(q)), α = weight."
+            )
             yield Function(f"{side}_jensen", (*pair, geometry.weight), doc, jensen)
 
 
@@ -95,18 +103,19 @@ def _model_functions(geometry: Geometry, legendre: Legendre, model: Model) -> It
     yield Function("to_model", geometry.x, "The isometry onto MODEL.", coordinates)
     radii = tuple(factor.radius for factor in model.factors)
     yield Function("model_radii", (), "The scale of each factor of MODEL.", radii)
-    yield Function("model_step", p + q, "to_model(q) − to_model(p).", model.steps(geometry, legendre))
+    yield Function(
+        "model_step", p + q, "to_model(q) − to_model(p).", model.steps(geometry, legendre)
+    )
     if model.inverse is not None:
         doc = "The inverse of `to_model`, and the inequalities under which there is one."
-        targets, values, requires = model.inverse
+        targets, values, requires, _ = model.inverse
         yield Function("from_model", targets, doc, (values, [*requires]))
 
 
 def _coordinate_blocks(geometry: Geometry, side: str) -> list[Block]:
     formulas, blocks = geometry.coordinates[side], []
     for i, formula in enumerate(formulas):
-        gauge = (*geometry.logits, *geometry.domain.simplices)
-        redundant = len(formula.shape) == 1 and depends(formula, gauge)
+        redundant = geometry.is_redundant(formula)
         name = _LETTERS[side][0] + (str(i) if len(formulas) > 1 else "")
         if side == "natural":
             blocks.append(Block(name, formula.shape, centred=redundant))
@@ -141,7 +150,9 @@ def _header(geometry: Geometry, printer: Printer) -> str:
     )
 
 
-def module_text(geometry: Geometry, legendre: Legendre, model: Model | None, *, convex: bool) -> str:
+def module_text(
+    geometry: Geometry, legendre: Legendre, model: Model | None, *, convex: bool
+) -> str:
     """`convex` is false if some values of the constants make the potential fail to be."""
     declaration, printer = geometry.declaration, Printer()
     facts = {
@@ -159,7 +170,9 @@ def module_text(geometry: Geometry, legendre: Legendre, model: Model | None, *, 
         functions = [*_dual_functions(geometry, legendre), *functions]
         facts |= {side.upper(): _blocks(_coordinate_blocks(geometry, side)) for side in _LETTERS}
         facts["JENSEN_SIDES"] = repr(legendre.jensen_sides)
-        facts["STEEP"] = f"{legendre.steep}  # Whether F is infinite where no parameters represent θ"
+        facts["STEEP"] = (
+            f"{legendre.steep}  # Whether F is infinite where no parameters represent θ"
+        )
     if model is not None:
         functions += _model_functions(geometry, legendre, model)
         facts["MODEL"] = repr([(factor.kind, len(factor.coordinates)) for factor in model.factors])

@@ -35,7 +35,9 @@ class Printer:
     def _number(self, node: Node) -> tuple[str, int]:
         value = node.data
         if value.denominator == 1 or (value.denominator in (2, 4, 8, 16) and abs(value) < 2**20):
-            return str(value if value.denominator == 1 else float(value)), _ATOM if value >= 0 else _UNARY
+            return str(
+                value if value.denominator == 1 else float(value)
+            ), _ATOM if value >= 0 else _UNARY
         return self._call("number", str(value.numerator), str(value.denominator))
 
     def _text(self, node: Node, args: list[tuple[str, int]]) -> tuple[str, int]:

@@ -119,7 +119,9 @@ CLOSED_FORMS: dict[str, Flat] = {"flat": Flat(), "sphere": Sphere(), "hyperbolic
 Kinds = Sequence[tuple[str, int]]  # Each factor of a product, and how many coordinates it takes
 
 
-def by_factor(kinds: Kinds, name: str, *arguments: Point, extra: Sequence[Node] = ()) -> list[Point]:
+def by_factor(
+    kinds: Kinds, name: str, *arguments: Point, extra: Sequence[Node] = ()
+) -> list[Point]:
     """Apply an operation to each factor's share of the coordinates."""
     sources = [iter(argument) for argument in arguments]
     return [

@@ -111,7 +111,9 @@ def pullback(
         leaves = [x for x in walk([formula], elementwise) if x in moving and not elementwise(x)]
         for leaf in leaves:
             (slope,) = derivative([formula], {x: ONE if x is leaf else ZERO for x in leaves})
-            share = ops.spread(w * (slope.args[0] if slope.op == "spread" else slope), formula.shape)
+            share = ops.spread(
+                w * (slope.args[0] if slope.op == "spread" else slope), formula.shape
+            )
             found[leaf] = found.get(leaf, ZERO) + (share if leaf.shape else ops.total(share))
 
     for root, covector in zip(roots, covectors, strict=True):

@@ -9,7 +9,11 @@ Vector = tuple[Node, ...]
 
 
 def riemann(
-    connection: Callable[[Vector, Vector], Sequence[Node]], x: Vector, u: Vector, v: Vector, w: Vector
+    connection: Callable[[Vector, Vector], Sequence[Node]],
+    x: Vector,
+    u: Vector,
+    v: Vector,
+    w: Vector,
 ) -> Vector:
     """R(u, v) w = ∇ᵤ∇ᵥw − ∇ᵥ∇ᵤw. `connection` is a formula in `x`, which the tangents are not."""
 

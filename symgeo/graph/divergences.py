@@ -20,7 +20,9 @@ FORMS = {
     "renyi": Form("natural", lambda a: [a], lambda a, gap: gap / (1 - a)),
     "hellinger": Form("natural", lambda a: [a], lambda a, gap: ops.sqrt(-ops.expm1(-gap))),
     "jensen_shannon": Form("expectation", lambda a: [a], lambda a, gap: gap),
-    "skew_kl": Form("expectation", lambda a: [a, 1 - a], lambda a, x, y: (x + y) / (2 * a * (1 - a))),
+    "skew_kl": Form(
+        "expectation", lambda a: [a, 1 - a], lambda a, x, y: (x + y) / (2 * a * (1 - a))
+    ),
 }
 
 

@@ -67,7 +67,10 @@ class Base:
 
     def _covector(self, side: str, p: Point, change: Point) -> Point:
         """The covector, at p, of the tangent along which θ or η moves by `change`."""
-        spread = [ops.spread(c, b.shape) for c, b in zip(change, self.formulas.coordinates(side).blocks, strict=True)]
+        spread = [
+            ops.spread(c, b.shape)
+            for c, b in zip(change, self.formulas.coordinates(side).blocks, strict=True)
+        ]
         return pullback(self.formulas.blocks(OTHER[side], p), spread, p)
 
     def _mixed(self, side: str, p: Point, q: Point, weight: Node) -> Point:

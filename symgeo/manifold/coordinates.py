@@ -14,9 +14,12 @@ _ARGUMENT = {"natural": "theta", "expectation": "eta"}
 class Coordinates(Base):
     def _coordinates(self, side: str, p: Point) -> Point:
         """θ or η as users see them: logits have mean 0."""
-        pairs = zip(self.formulas.coordinates(side).blocks, self.formulas.blocks(side, p), strict=True)
+        pairs = zip(
+            self.formulas.coordinates(side).blocks, self.formulas.blocks(side, p), strict=True
+        )
         return tuple(
-            x - ops.total(x) / ops.size(block.shape[0]) if block.centred else x for block, x in pairs
+            x - ops.total(x) / ops.size(block.shape[0]) if block.centred else x
+            for block, x in pairs
         )
 
     @per_instance
@@ -35,7 +38,9 @@ class Coordinates(Base):
         if f.has(f"{side}_potential"):
 
             def closed(target: Point) -> Result:
-                return Result([f.scalar(f"{side}_potential", target)], self._parameters(side, target).requires)
+                return Result(
+                    [f.scalar(f"{side}_potential", target)], self._parameters(side, target).requires
+                )
 
             return formula_method(self._signature(name, (), argument), closed)
 
@@ -57,7 +62,9 @@ class Coordinates(Base):
             return Result(self._coordinates(OTHER[side], tuple(point)), requires)
 
         result = self.formulas.coordinates(OTHER[side])
-        return formula_method(self._signature(f"grad_{POTENTIAL[side]}", result, _ARGUMENT[side]), build)
+        return formula_method(
+            self._signature(f"grad_{POTENTIAL[side]}", result, _ARGUMENT[side]), build
+        )
 
     def _gradient(self, side: str, target: Any, errors: str) -> Any:
         if self.formulas.has(f"from_{side}"):

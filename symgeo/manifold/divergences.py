@@ -30,7 +30,9 @@ class Divergences(Base):
         return "natural" if self.formulas.kind == "exponential" else "expectation"
 
     def _pair_method(self, name: str, build: Callable[[Point, Point], Node]) -> Pointwise:
-        return formula_method(self._signature(name, (), "p", "q"), lambda p, q: divergence(build(p, q)))
+        return formula_method(
+            self._signature(name, (), "p", "q"), lambda p, q: divergence(build(p, q))
+        )
 
     @functools.cached_property
     def _kl(self) -> Pointwise:
@@ -99,7 +101,9 @@ class Divergences(Base):
         side = side_of(name, f.name, f.kind, f.module.JENSEN_SIDES)
         if not f.has(f"{side}_jensen"):
             count = len(FORMS[name].weights(_HALF))
-            middles = [self._middle(name, side, k)(p, q, alpha, errors=errors) for k in range(count)]
+            middles = [
+                self._middle(name, side, k)(p, q, alpha, errors=errors) for k in range(count)
+            ]
             return self._solved_jensen(name, side)(p, q, alpha, *middles, errors=errors)
         if type(alpha) is float and alpha == 0.5:
             return self._closed_jensen(name, side, 0.5, True)(p, q, errors=errors)
@@ -107,7 +111,9 @@ class Divergences(Base):
         inside = not ((alpha < 0) | (alpha > 1)).any()
         infinite = np.inf if name == "renyi" else -np.inf
         beyond = infinite if side == "natural" and f.module.STEEP else None
-        return self._closed_jensen(name, side, None, inside)(p, q, alpha, errors=errors, beyond=beyond)
+        return self._closed_jensen(name, side, None, inside)(
+            p, q, alpha, errors=errors, beyond=beyond
+        )
 
     def kl(self, p: Any, q: Any, *, errors: str = "raise") -> Any:
         """KL(p : q) = ∫ p log(p / q), in nats: a number for each pair.
@@ -169,7 +175,9 @@ class Divergences(Base):
         )  # fmt: skip
 
 
-def _with_limit(formula: Callable[[Any], Any], alpha: Any, edge: Any, limit: Callable[[], Any]) -> Any:
+def _with_limit(
+    formula: Callable[[Any], Any], alpha: Any, edge: Any, limit: Callable[[], Any]
+) -> Any:
     """`formula(alpha)`, and its `limit` on the `edge`, where it is 0/0."""
     if not edge.any():
         return formula(alpha)

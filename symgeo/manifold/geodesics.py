@@ -29,7 +29,9 @@ class Geodesics(Tensors):
     def _geodesic_signature(self, name: str) -> Signature:
         f = self.formulas
         result = {"exp": f.space, "geodesic": f.space, "distance": ()}.get(name, f.tangents)
-        signature = self._signature("fisher_rao" if name == "distance" else name, result, *_ARGUMENTS[name])
+        signature = self._signature(
+            "fisher_rao" if name == "distance" else name, result, *_ARGUMENTS[name]
+        )
         return signature.failing(ConvergenceError, "the geodesic leaves the domain")
 
     @per_instance

@@ -42,14 +42,18 @@ class _ClosedForm:
         self.f = f
 
     def _joined(self, name: str, *arguments: Point, extra: Sequence[Node] = ()) -> Point:
-        return tuple(itertools.chain(*by_factor(self.f.module.MODEL, name, *arguments, extra=extra)))
+        return tuple(
+            itertools.chain(*by_factor(self.f.module.MODEL, name, *arguments, extra=extra))
+        )
 
     def _ends(self, p: Point, q: Point) -> tuple[Point, Point, Point]:
         f = self.f
         return f.blocks("to_model", p), f.blocks("to_model", q), f.blocks("model_step", p, q)
 
     def distance(self, p: Point, q: Point) -> Node:
-        return separation(distance(self.f.module.MODEL, self.f.blocks("model_radii"), *self._ends(p, q)))
+        return separation(
+            distance(self.f.module.MODEL, self.f.blocks("model_radii"), *self._ends(p, q))
+        )
 
     def exp(self, p: Point, v: Point) -> Result:
         x, w = self.f.blocks("to_model", p), _push(self.f, p, v)
@@ -86,7 +90,9 @@ class _MatrixModel:
     def _map(self, result: Space, build: Callable[..., Any], *spaces: Space) -> Callable[..., Any]:
         """A formula as a function from arrays to a list of arrays."""
         arguments = {f"x{i}": space for i, space in enumerate(spaces)}
-        method = formula_method(self.f.signature(self.name, result, **arguments), build, entrywise=False)
+        method = formula_method(
+            self.f.signature(self.name, result, **arguments), build, entrywise=False
+        )
         return lambda *points: result.arrays(
             method(*(s.point(x) for s, x in zip(spaces, points, strict=True)), errors="nan"), "x"
         )
@@ -100,8 +106,16 @@ class _MatrixModel:
             return core, cost
         forward = self._map(model, lambda p: f.blocks("to_model", p), f.space)
         push = self._map(model, lambda p, v: _push(f, p, v), f.space, f.tangents)
-        pull = self._map(f.tangents, lambda p, w: _pull(f, p, w), f.space, model) if name != "distance" else None
-        back = self._map(f.space, lambda y: f.inverse("from_model", y), model) if name != "distance" else None
+        pull = (
+            self._map(f.tangents, lambda p, w: _pull(f, p, w), f.space, model)
+            if name != "distance"
+            else None
+        )
+        back = (
+            self._map(f.space, lambda y: f.inverse("from_model", y), model)
+            if name != "distance"
+            else None
+        )
 
         def solve(*arrays: np.ndarray) -> tuple[np.ndarray, ...]:
             source = iter(arrays)

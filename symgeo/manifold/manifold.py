@@ -26,7 +26,9 @@ class Manifold(Coordinates, Divergences, Geodesics):
 
     @property
     def constants(self) -> dict[str, float]:
-        return dict(zip(self.formulas.module.CONSTANTS, self.formulas.constants.values(), strict=True))
+        return dict(
+            zip(self.formulas.module.CONSTANTS, self.formulas.constants.values(), strict=True)
+        )
 
     def contains(self, p: Any) -> Any:
         """Whether each point lies in the domain.

@@ -48,7 +48,9 @@ class Tensors(Base):
         f, m = self.formulas, len(self.formulas.space.blocks)
         if self._scalars:
             signature = self._signature("metric", (m, m), "p")
-            return formula_method(signature, lambda p: [g for row in f.call("metric", p) for g in row])
+            return formula_method(
+                signature, lambda p: [g for row in f.call("metric", p) for g in row]
+            )
         signature = self._signature("metric", f.tangents, "p", "grad")
         return formula_method(signature, f.lower_index, entrywise=False)
 
@@ -57,7 +59,9 @@ class Tensors(Base):
         f, m = self.formulas, len(self.formulas.space.blocks)
         if not self._scalars:
             signature = self._signature("christoffel", f.tangents, "p", "grad", "other", "alpha")
-            return formula_method(signature, lambda p, u, v, a: f.connection(p, u, v, *a), entrywise=False)
+            return formula_method(
+                signature, lambda p, u, v, a: f.connection(p, u, v, *a), entrywise=False
+            )
 
         def build(p: Point, alpha: Point) -> list[Node]:
             units = list(enumerate(self._units()))
@@ -73,7 +77,9 @@ class Tensors(Base):
         f = self.formulas
         if f.has("cubic"):
             uv, uu, vv = (f.blocks("cubic", p, a, b) for a, b in ((u, v), (u, u), (v, v)))
-            shaped = [tuple(ops.spread(x, y.shape) for x, y in zip(w, p, strict=True)) for w in (uv, vv)]
+            shaped = [
+                tuple(ops.spread(x, y.shape) for x, y in zip(w, p, strict=True)) for w in (uv, vv)
+            ]
             raised = [f.raise_index(p, w) for w in shaped]
             return (ops.pair(uv, raised[0]) - ops.pair(uu, raised[1])) / 4
         x = like("point", p)
@@ -91,12 +97,16 @@ class Tensors(Base):
             return Result([self._curvature(p, u, v) / area], [area > 0])
 
         signature = self._signature("sectional_curvature", (), "p", "u", "v")
-        return formula_method(signature.failing(DomainError, "u and v span no plane"), build, floor=_FLAT_ENOUGH)
+        return formula_method(
+            signature.failing(DomainError, "u and v span no plane"), build, floor=_FLAT_ENOUGH
+        )
 
     @functools.cached_property
     def _scalar_curvature(self) -> Pointwise:
         build = functools.partial(self.formulas.scalar, "scalar_curvature")
-        return formula_method(self._signature("scalar_curvature", (), "p"), build, floor=_FLAT_ENOUGH)
+        return formula_method(
+            self._signature("scalar_curvature", (), "p"), build, floor=_FLAT_ENOUGH
+        )
 
     def _layout(self, p: Any) -> tuple[list[np.ndarray], Batch, int]:
         space = self.formulas.space
@@ -117,12 +127,16 @@ class Tensors(Base):
         flat = [x.reshape(*x.shape[: x.ndim - len(s)], math.prod(s)) for x, s in pairs]
         return np.concatenate(flat, axis=-1)
 
-    def _dense(self, p: Any, rank: int, instead: str, row: Callable[..., Any], errors: str) -> np.ndarray:
+    def _dense(
+        self, p: Any, rank: int, instead: str, row: Callable[..., Any], errors: str
+    ) -> np.ndarray:
         """The tensor whose entries `row(p, unit, …)` gives; its own index comes first."""
         arrays, batch, m = self._layout(p)
         if 8 * max(batch.count, 1) * m**rank > _MAX_DENSE_BYTES:
             size = " × ".join(map(str, (*batch.shape, *[m] * rank)))
-            raise Unsupported(f"a dense tensor of {size} would take over 4 GiB: use {instead} instead")
+            raise Unsupported(
+                f"a dense tensor of {size} would take over 4 GiB: use {instead} instead"
+            )
         out = np.empty((*batch.shape, *[m] * rank))
         step = max(1, 2**20 // (m * max(batch.count, 1)))
         points = self.formulas.space.point(
@@ -157,7 +171,9 @@ class Tensors(Base):
         if self._scalars:
             return self._christoffel(p, alpha, errors=errors)
         if np.ndim(alpha):
-            raise DomainError("alpha must be one number for the dense connection of a tensor family")
+            raise DomainError(
+                "alpha must be one number for the dense connection of a tensor family"
+            )
         row = functools.partial(self._christoffel, errors=errors)
         return self._dense(p, 3, "`exp` or `transport`", lambda *xs: row(*xs, alpha), errors)
 

@@ -24,7 +24,10 @@ def write_operation(layout: Across, node: Node, out: Buffer, args: list[Buffer])
     def write(rows: ir.Value, d: ir.Value, *values: ir.Value) -> None:
         planes = iter(values[len(buffers) :])
         own = [
-            Buffer(tuple(next(planes) for _ in b.planes), b.stride if isinstance(b.stride, int) else Int(x))
+            Buffer(
+                tuple(next(planes) for _ in b.planes),
+                b.stride if isinstance(b.stride, int) else Int(x),
+            )
             for b, x in zip(buffers, values, strict=False)
         ]
         getattr(_Matrices(layout, Int(rows), Int(d), own[0]), node.op)(*own[1:])

@@ -181,5 +181,3 @@ class Along(Across):
             picks = [index ^ (1 << shift) for index in range(WIDTH)]
             value = operation(value, value.rebuilt([shuffle(x, x, picks) for x in value.parts()]))
         return value
-
-

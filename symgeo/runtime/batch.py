@@ -55,7 +55,9 @@ class Batch:
     def own_index(self, operand: int, index: tuple[int, ...]) -> tuple[int, ...]:
         """Where in an operand's own batch axes the row at `index` comes from."""
         leading = self.leading[operand]
-        return tuple(i % n for i, n in zip(index[len(index) - len(leading) :], leading, strict=True))
+        return tuple(
+            i % n for i, n in zip(index[len(index) - len(leading) :], leading, strict=True)
+        )
 
     def block_rows(self, cost: float, *, copied: bool = True) -> int:
         """How many rows make a block, at `cost` nanoseconds a row."""
@@ -92,7 +94,9 @@ class Batch:
             return np.empty(0, dtype=np.int64)
         clean = self.flat and all(a.dtype == float and a.flags.c_contiguous for a in inputs)
         views = [
-            np.broadcast_to(array, self.shape + trailing) if array.size > math.prod(trailing) else None
+            np.broadcast_to(array, self.shape + trailing)
+            if array.size > math.prod(trailing)
+            else None
             for array, trailing in zip(inputs, self.trailing, strict=True)
         ]
         results = [array.reshape(self.count, -1) for array in outputs]

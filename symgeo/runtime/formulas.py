@@ -29,7 +29,9 @@ class Formulas:
         }
         blocks = tuple(Block(**fields) for fields in module.PARAMETERS)
         self.space = Space(self.name, blocks, self._constraints)
-        self.tangents = replace(self.space.free(f"the tangents of {self.name}"), domain=self._balance)
+        self.tangents = replace(
+            self.space.free(f"the tangents of {self.name}"), domain=self._balance
+        )
 
     def coordinates(self, side: str) -> Space:
         """The space of θ, for the side "natural", or of η, for "expectation"."""

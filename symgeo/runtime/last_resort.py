@@ -25,7 +25,9 @@ def _formula(program: Program, bits: int) -> RowFormula:
     return program.formula(arithmetic, final=True)
 
 
-def _climb(program: Program, values: Mapping[Node, Any], sizes: Mapping[Dim, int]) -> tuple[int, Any]:
+def _climb(
+    program: Program, values: Mapping[Node, Any], sizes: Mapping[Dim, int]
+) -> tuple[int, Any]:
     """The row's code and its outputs, flat, at the first precision that settles them."""
     for bits in _BITS:
         formula = _formula(program, bits)
@@ -46,7 +48,9 @@ def _nudged(values: Mapping[Node, Any], bits: int, sign: int) -> dict[Node, Any]
     return moved
 
 
-def _limit(program: Program, values: Mapping[Node, Any], sizes: Mapping[Dim, int]) -> tuple[int, Any]:
+def _limit(
+    program: Program, values: Mapping[Node, Any], sizes: Mapping[Dim, int]
+) -> tuple[int, Any]:
     for sign in (-1, 1):
         tries = [_climb(program, _nudged(values, bits, sign), sizes) for bits in _NUDGES]
         if all(code == DONE for code, _ in tries):

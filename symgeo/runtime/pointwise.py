@@ -59,7 +59,9 @@ class Pointwise:
         self._simple = all(len(space.axes) == 1 for _, space in self._spaces)
         self._owners = [name for name, space in self._spaces for _ in space.axes]
         self._axes = [axes for _, space in self._spaces for axes in space.axes]
-        self._fixed = [np.array([*signature.constants.values()], float)] if signature.constants else []
+        self._fixed = (
+            [np.array([*signature.constants.values()], float)] if signature.constants else []
+        )
         result = signature.result
         self._results = result.axes if isinstance(result, Space) else (result,)
         self.work = functools.lru_cache(maxsize=64)(lambda sizes: prepare(dict(sizes)))
@@ -139,7 +141,9 @@ class Pointwise:
         message = f"{signature.name}{place}{others}: {cause}. {_HINT}"
         if kind is ConvergenceError:
             axes = np.unravel_index(rows, batch.shape) if batch.shape else ()
-            return ConvergenceError(message, [*zip(*(x.tolist() for x in axes), strict=True)] or [()])
+            return ConvergenceError(
+                message, [*zip(*(x.tolist() for x in axes), strict=True)] or [()]
+            )
         return kind(message)
 
     def _complaint(self, index: tuple[int, ...], batch: Batch, arrays: Sequence[Any]) -> str:
@@ -161,7 +165,9 @@ def _has_nan(batch: Batch, arrays: Sequence[np.ndarray]) -> np.ndarray:
     return np.broadcast_to(found, batch.shape)
 
 
-def program(signature: Signature, build: Callable[..., Any], *, floor: float = 0, entrywise: bool = True) -> Program:
+def program(
+    signature: Signature, build: Callable[..., Any], *, floor: float = 0, entrywise: bool = True
+) -> Program:
     """Trace `build`, which takes a clean point for each argument and returns nodes or a `Result`."""
     spaces = list(signature.arguments.values())
     given = [space.variables(f"x{i}") for i, space in enumerate(spaces)]

@@ -64,16 +64,30 @@ class Program:
 
     @functools.cached_property
     def key(self) -> str:
-        groups = (*self.inputs, *self.outputs, (self.valid,), self.requires, self.closed, *self.pair)
+        groups = (
+            *self.inputs,
+            *self.outputs,
+            (self.valid,),
+            self.requires,
+            self.closed,
+            *self.pair,
+        )
         parts = (b"".join(node.digest for node in group) for group in groups)
-        return cache.digest(*parts, repr((len(self.inputs), self.shapes, self.entrywise, self.floor)))
+        return cache.digest(
+            *parts, repr((len(self.inputs), self.shapes, self.entrywise, self.floor))
+        )
 
     @property
     def has_divergence(self) -> bool:
         return any(node.op == "divergence" for node in self.nodes)
 
     def formula(
-        self, arithmetic: Arithmetic, *, first: bool = False, near: bool = False, final: bool = False
+        self,
+        arithmetic: Arithmetic,
+        *,
+        first: bool = False,
+        near: bool = False,
+        final: bool = False,
     ) -> RowFormula:
         """The values, and a code for each row that is DONE only if their error bound is met.
 
@@ -131,7 +145,9 @@ class Program:
         deltas = [q - p for p, q in zip(ps, qs, strict=True)]
         # A bin that is empty in both adds 0/0; any tiny content makes that the 0 that it is.
         starts = [
-            where(ops.equal(p, 0) & ops.equal(q, 0), Fraction(2) ** -200, p) if p in self.closed else p
+            where(ops.equal(p, 0) & ops.equal(q, 0), Fraction(2) ** -200, p)
+            if p in self.closed
+            else p
             for p, q in zip(ps, qs, strict=True)
         ]
         fixed = dict(zip([*ps, *steps], [*starts, *deltas], strict=True))

@@ -134,7 +134,10 @@ class Space:
 
         given = self.variables("x")
         numbers = [np.asarray(part, dtype=float) for part in row]
-        values = {**constants, **dict(zip(given, numbers[0] if self.packed else numbers, strict=True))}
+        values = {
+            **constants,
+            **dict(zip(given, numbers[0] if self.packed else numbers, strict=True)),
+        }
         for text, holds, shown in self.constraints(given):
             roots = expanded([holds] if shown is None else [holds, shown])
             met, *seen = exact.evaluate(roots, values, sizes, 53)

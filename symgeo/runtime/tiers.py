@@ -55,7 +55,9 @@ class Runner:
         program, first, twofold = self.program, tier == "first", tier == "twofold"
         return compile_rows(
             cache.digest(program.key, tier),
-            lambda: program.formula(TWOFOLD if twofold else DOUBLE, first=first, near=tier == "near"),
+            lambda: program.formula(
+                TWOFOLD if twofold else DOUBLE, first=first, near=tier == "near"
+            ),
             len(program.inputs) + len(program.outputs),
             along=self._along,
             listed=not first,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from symgeo.algebra.normal_form import Facts
 from symgeo.algebra.simplify import simplify
 from symgeo.errors import DeclarationError, NoClosedForm
 from symgeo.graph import ops
@@ -38,7 +39,9 @@ def _substituted(formula: Any, substitution: Mapping[Any, Any]) -> Any:
         if isinstance(new, sp.IndexedBase):
             return new[old.indices]
         free = {i for x in new.atoms(sp.Indexed) for i in x.indices} & new.free_symbols
-        bound = {i: sp.Dummy("j", integer=True) for total in new.atoms(sp.Sum) for i in total.variables}
+        bound = {
+            i: sp.Dummy("j", integer=True) for total in new.atoms(sp.Sum) for i in total.variables
+        }
         renamed = new.replace(lambda x: isinstance(x, sp.Sum), lambda x: x.xreplace(bound))
         return renamed.subs(dict.fromkeys(free, old.indices[0]))
 
@@ -46,7 +49,9 @@ def _substituted(formula: Any, substitution: Mapping[Any, Any]) -> Any:
     return formula.xreplace({**substitution, **entries})
 
 
-def reparameterized(declaration: Declaration, parameters: Sequence[Any], substitution: Mapping[Any, Any]) -> Declaration:
+def reparameterized(
+    declaration: Declaration, parameters: Sequence[Any], substitution: Mapping[Any, Any]
+) -> Declaration:
     changes = {old: sp.sympify(new, strict=True) for old, new in substitution.items()}
     missing = [x for x in declaration.parameters if x not in changes and x not in parameters]
     if missing or not set(changes) <= set(declaration.parameters):
@@ -77,32 +82,35 @@ def in_coordinates(geometry: Geometry, legendre: Legendre, side: str) -> Declara
     columns = any(isinstance(x, sp.MatrixSymbol) for x in declaration.parameters)
     sizes, symbols = size_symbols(declaration), {}
     for i, target in enumerate(inverse.targets):
-        name = ("theta" if side == "natural" else "eta") + (f"_{i + 1}" if len(inverse.targets) > 1 else "")
+        name = ("theta" if side == "natural" else "eta") + (
+            f"_{i + 1}" if len(inverse.targets) > 1 else ""
+        )
         name += "_" * (name in taken)
-        symbols[target] = _symbol(name, [sizes[d] for d in target.shape], columns, _sign(target, inverse.requires))
+        symbols[target] = _symbol(
+            name, [sizes[d] for d in target.shape], columns, _sign(target, inverse.requires)
+        )
     write = writer(geometry, symbols)
-    facts = replace(geometry.facts, inequalities=(*geometry.facts.inequalities, *inverse.requires))
-    own = geometry.side
-    if side == own:
-        coordinates, potential = inverse.targets, legendre.potential(side)
-    else:
-        formulas = geometry.at([*geometry.coordinates[own], geometry.declared], inverse.values)
-        *coordinates, potential = simplify(formulas, facts)  # type: ignore[assignment]
+    facts = Facts((*geometry.facts.inequalities, *inverse.requires), inverse.unit_sums)
     domain = [write(x) for x in inverse.requires]
+    domain += [sp.Eq(write(ops.total(x)), 1) for x in inverse.unit_sums]
     fixed = [r for r in declaration.domain if not r.has(*declaration.parameters)]
-    if side == "expectation":
-        for target, formula in zip(inverse.targets, geometry.coordinates[side], strict=True):
-            if len(target.shape) == 1 and geometry.domain.is_zero(ops.total(formula) - 1):
-                domain.append(sp.Eq(write(ops.total(target)), 1))
+    redundant = any(geometry.is_redundant(x) for x in geometry.coordinates[side])
+    if side == "expectation" and redundant and not inverse.unit_sums:
+        raise NoClosedForm(
+            f'the η of "{geometry.name}" has a fixed sum other than 1, which no domain can declare'
+        )
     isometry = []
     for kind, ys, radius in declaration.isometry:
-        mapped = simplify(geometry.at([geometry.read(y, "the isometry") for y in ys], inverse.values), facts)
+        mapped = simplify(
+            geometry.at([geometry.read(y, "the isometry") for y in ys], inverse.values), facts
+        )
         isometry.append(Factor(kind, tuple(map(write, mapped)), radius))
     return replace(
         declaration,
         parameters=tuple(symbols.values()),
-        potential=write(potential),  # type: ignore[arg-type]
-        coordinates=tuple(symbols[x] if x in symbols else write(x) for x in coordinates),
+        side=side,
+        potential=write(legendre.potential(side)),
+        coordinates=tuple(symbols.values()),
         domain=tuple(relation for relation in (*fixed, *domain) if relation is not sp.true),
         periodic=(),
         isometry=tuple(isometry),
@@ -122,6 +130,13 @@ def _symbol(name: str, sizes: list[Any], column: bool, sign: dict[str, bool]) ->
     return sp.MatrixSymbol(name, sizes[0], sizes[1] if len(sizes) == 2 else 1)
 
 
+def symbol_like(parameter: Any, name: str, **assumptions: bool) -> Any:
+    sizes = [size for size in getattr(parameter, "shape", ())[:2] if size != 1]
+    return _symbol(
+        name, sizes, isinstance(parameter, sp.MatrixSymbol), {"real": True, **assumptions}
+    )
+
+
 def at_size(geometry: Geometry, sizes: Mapping[str, int]) -> tuple[Declaration, dict[Any, Any]]:
     """The family with a scalar for each free entry, and the entry that each of those stands for.
 
@@ -132,7 +147,9 @@ def at_size(geometry: Geometry, sizes: Mapping[str, int]) -> tuple[Declaration, 
     wanted = sorted(dim for dim in size_symbols(declaration) if isinstance(dim, str))
     if sorted(sizes) != wanted or not all(int(n) == n and n > 0 for n in sizes.values()):
         example = ", ".join(f"{dim}=2" for dim in wanted)
-        raise ValueError(f'index tensors of "{geometry.name}" need its sizes, as in ({example}); got {dict(sizes)}')
+        raise ValueError(
+            f'index tensors of "{geometry.name}" need its sizes, as in ({example}); got {dict(sizes)}'
+        )
     values, entries, symbols = {}, {}, {}
     for symbol, x in zip(declaration.parameters, geometry.x, strict=True):
         shape = [int(sizes.get(dim, dim)) for dim in x.shape]  # type: ignore[arg-type]
@@ -140,10 +157,16 @@ def at_size(geometry: Geometry, sizes: Mapping[str, int]) -> tuple[Declaration, 
         for index in np.ndindex(*shape):
             array[index] = variable(f"{x.data[0]}{sorted(index)}") if index else x
         if x in (*geometry.domain.simplices, *geometry.logits):
-            array[-1] = 1 - sum(array[:-1], ops.number(0)) if x in geometry.domain.simplices else ops.number(0)
+            array[-1] = (
+                1 - sum(array[:-1], ops.number(0))
+                if x in geometry.domain.simplices
+                else ops.number(0)
+            )
         for index in np.ndindex(*shape):
             if array[index].op == "variable" and array[index] not in symbols:
-                symbols[array[index]] = new = sp.Symbol(f"{symbol}{list(index)}", real=True) if index else symbol
+                symbols[array[index]] = new = (
+                    sp.Symbol(f"{symbol}{list(index)}", real=True) if index else symbol
+                )
                 column = (0,) * (isinstance(symbol, sp.MatrixSymbol) and len(index) == 1)
                 entries[new] = symbol[index + column] if index else symbol
         values[x] = array[()]
@@ -154,30 +177,35 @@ def at_size(geometry: Geometry, sizes: Mapping[str, int]) -> tuple[Declaration, 
     domain = [write(x) for test in tests for x in np.ravel(test)]
     domain = [sp.Lt(*x.args) if isinstance(x, sp.LessThan) else x for x in domain]
     blocks = spell_out(geometry.affine, values, sizes)  # type: ignore[arg-type]
-    coordinates = [y for block, formula in zip(blocks, geometry.affine, strict=True) for y in _free(geometry, np.asarray(block), formula)]
+    coordinates = [
+        y
+        for block, formula in zip(blocks, geometry.affine, strict=True)
+        for y in _free(geometry, np.asarray(block), formula)
+    ]
     if geometry.side == "natural" and (geometry.logits or geometry.domain.simplices):
         potential -= _gauge_share(geometry, blocks, values, sizes)
     return Declaration(
         declaration.name, declaration.kind, tuple(entries), write(potential), tuple(map(write, coordinates)),
         tuple(x for x in (*fixed, *domain) if x is not sp.true), declaration.constants,
+        side=geometry.side,
     ), entries  # fmt: skip
-
-
-def _redundant(geometry: Geometry, formula: Node) -> bool:
-    return len(formula.shape) == 1 and depends(formula, (*geometry.logits, *geometry.domain.simplices))
 
 
 def _free(geometry: Geometry, block: np.ndarray, formula: Node) -> list[Node]:
     """A block of affine coordinates, less the entries that the others determine."""
     if block.ndim == 2:
         return list(block[np.triu_indices(len(block))])
-    if not _redundant(geometry, formula):
+    if not geometry.is_redundant(formula):
         return list(np.ravel(block))
     return [x - block[-1] if geometry.side == "natural" else x for x in block[:-1]]
 
 
-def _gauge_share(geometry: Geometry, blocks: list[Any], values: Mapping[Node, Any], sizes: Any) -> Node:
+def _gauge_share(
+    geometry: Geometry, blocks: list[Any], values: Mapping[Node, Any], sizes: Any
+) -> Node:
     """What F loses when θ is shifted to make its last entry 0."""
     sums = spell_out([ops.total(x) for x in geometry.coordinates["expectation"]], values, sizes)
     parts = zip(blocks, sums, geometry.affine, strict=True)
-    return sum((block[-1] * total for block, total, f in parts if _redundant(geometry, f)), ops.number(0))
+    return sum(
+        (block[-1] * total for block, total, f in parts if geometry.is_redundant(f)), ops.number(0)
+    )

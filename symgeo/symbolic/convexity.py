@@ -35,7 +35,9 @@ def _fault(geometry: Geometry, sample: Sample) -> tuple[str, bool] | None:
         if least > 1e-50:
             return None
         value = float(min(exact.mp.eigsy(matrix, eigvals_only=True)))
-    what, where = ("convex", "its Hessian has") if geometry.dual else ("positive definite", "it has")
+    what, where = (
+        ("convex", "its Hessian has") if geometry.dual else ("positive definite", "it has")
+    )
     if least > -1e-50:
         advice = "Drop a redundant parameter, or declare logits as a vector."
         return f"{name} is not strictly {what}: {where} eigenvalue 0 at {place}. {advice}", True
@@ -88,7 +90,11 @@ def sweep(geometry: Geometry, constants: Mapping[Node, float]) -> None:
             v - ops.total(v) / ops.size(v.shape[0]) if x in domain.simplices else v
             for x, v in zip(geometry.x, geometry.v, strict=True)
         ]
-        tests = list(substitute([geometry.inner], dict(zip(geometry.u + geometry.v, tangent * 2, strict=True))))
+        tests = list(
+            substitute(
+                [geometry.inner], dict(zip(geometry.u + geometry.v, tangent * 2, strict=True))
+            )
+        )
     if geometry.dual:  # Only a formula with no real value fails this one.
         tests.append(ops.where(abs(geometry.declared) >= 0, 1, -1))
     inside = all_of(x for x in geometry.facts.inequalities if depends(x, geometry.x))
@@ -106,7 +112,9 @@ def sweep(geometry: Geometry, constants: Mapping[Node, float]) -> None:
     requires = tuple(test >= 0 for test in tests)
     program = Program(tuple((y,) for y in inputs), (), (), valid, requires)
     runner, rows = Runner(program, domain.sizes), np.empty(_SWEEP, dtype=np.int64)
-    rows = rows[: runner.first(_SWEEP, rows, runner.size_array, *(x.ravel() for x in inputs.values()))]
+    rows = rows[
+        : runner.first(_SWEEP, rows, runner.size_array, *(x.ravel() for x in inputs.values()))
+    ]
     suspects = rows[rows & 3 == OUTSIDE] >> 2
     for row in suspects[np.argsort(scales[suspects])][:12]:
         given = {y: values[row % len(values)] for y, values in inputs.items()}
@@ -127,5 +135,8 @@ def _pivots(rows: list[list[Node]]) -> list[Node]:
     while rows:
         lead, *rows = rows
         found.append(lead[0])
-        rows = [[a - row[0] / lead[0] * b for a, b in zip(row[1:], lead[1:], strict=True)] for row in rows]
+        rows = [
+            [a - row[0] / lead[0] * b for a, b in zip(row[1:], lead[1:], strict=True)]
+            for row in rows
+        ]
     return found

@@ -47,7 +47,9 @@ def riemann(geometry: Geometry, alpha: Node) -> Entries:
     units, span = basis(geometry), range(len(geometry.x))
     # With a potential, R⁽ᵅ⁾ = (1 − α²) R⁽⁰⁾ is a commutator of C = g⁻¹T, and needs no derivative.
     symbols = (
-        bilinear(geometry, geometry.raise_index(geometry.cubic)) if geometry.dual else christoffel(geometry, alpha)
+        bilinear(geometry, geometry.raise_index(geometry.cubic))
+        if geometry.dual
+        else christoffel(geometry, alpha)
     )
 
     def apply(u: Point, v: Point) -> Point:

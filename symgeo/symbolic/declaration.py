@@ -28,10 +28,15 @@ class Declaration:
     statistic: tuple[Any, ...] = ()
     carrier: Any = None
     support: Any = None
+    side: str | None = (
+        None  # Whose `potential` is, if not as `kind` says: "natural" or "expectation"
+    )
 
     @property
     def potential_name(self) -> str:
         names = {"exponential": "cumulant", "mixture": "negentropy", "bregman": "generator"}
+        if self.side is not None:
+            names = {self.kind: "cumulant" if self.side == "natural" else "negentropy"}
         return f'the {names.get(self.kind, "metric")} of "{self.name}"'
 
     def mapped(self, change: Callable[[Any], Any]) -> "Declaration":
@@ -44,7 +49,13 @@ class Declaration:
                 return tuple(map(apply, value))
             return None if value is None else change(value)
 
-        names = {field.name for field in fields(self)} - {"name", "kind", "parameters", "constants"}
+        names = {field.name for field in fields(self)} - {
+            "name",
+            "kind",
+            "side",
+            "parameters",
+            "constants",
+        }
         return replace(self, **{name: apply(getattr(self, name)) for name in names})
 
     def to_data(self) -> dict[str, Any]:

@@ -48,13 +48,16 @@ class Geometry:
         self.x, self.constants = tuple(nodes[:count]), tuple(nodes[count:])
         self.u, self.v, self.w = map(self.named, "uvw")
         self.weight = variable("weight")  # α, of a connection or of a divergence
-        self.side = "natural" if declaration.kind == "exponential" else "expectation"
+        self.side = declaration.side or (
+            "natural" if declaration.kind == "exponential" else "expectation"
+        )
         self.dual = declaration.kind != "metric"
         self.is_scalar = not any(x.shape for x in self.x)
         self.domain = self._read_domain()
         self.facts = self.domain.facts
         # Derivatives see the formulas off the simplex too, so they may not assume its sum.
         self._ambient = replace(self.facts, unit_sums=())
+        self.periods = {self.symbols[x]: self.read(p, "a period") for x, p in declaration.periodic}
         self._read_formulas()
 
     def named(self, prefix: str) -> Point:
@@ -89,7 +92,9 @@ class Geometry:
         kept = {c.holds: c for c in reversed(constraints) if c.holds is not TRUE}
         integers = [self.symbols[c] for c in self.declaration.constants if c.is_integer]
         variables = (*self.constants, *self.x)
-        return Domain(self.name, variables, (*reversed(kept.values()),), (*simplices,), (*integers,))
+        return Domain(
+            self.name, variables, (*reversed(kept.values()),), (*simplices,), (*integers,)
+        )
 
     def _read_formulas(self) -> None:
         declared = self.declaration
@@ -108,14 +113,18 @@ class Geometry:
             )
         self.affine = simplify([ops.symmetrize(c) for c in given], self._ambient)
 
-    def solve(self, equations: Sequence[Node], unknowns: Sequence[Node], facts: Facts) -> Point | None:
+    def solve(
+        self, equations: Sequence[Node], unknowns: Sequence[Node], facts: Facts
+    ) -> Point | None:
         return solve_linear(equations, unknowns, facts, self.domain.is_zero)
 
     @functools.cached_property
     def coordinates(self) -> dict[str, Point]:
         """θ and η. The undeclared side solves Jᵀ y = ∂φ/∂λ, where J is the declared side's Jacobian."""
         unknowns = like("dual", self.affine)
-        pairs = zip(pullback(self.affine, unknowns, self.x), gradient(self.declared, self.x), strict=True)
+        pairs = zip(
+            pullback(self.affine, unknowns, self.x), gradient(self.declared, self.x), strict=True
+        )
         try:
             dual = self.solve([left - right for left, right in pairs], unknowns, self._ambient)
         except Singular:
@@ -127,7 +136,10 @@ class Geometry:
                 f'the Jacobian of the {self.side} coordinates of "{self.name}" has no structure '
                 f"that can be solved at any size: declare the family in those coordinates"
             )
-        dual = tuple(ops.spread(y, c.shape) for y, c in zip(simplify(dual, self.facts), self.affine, strict=True))
+        dual = tuple(
+            ops.spread(y, c.shape)
+            for y, c in zip(simplify(dual, self.facts), self.affine, strict=True)
+        )
         return {self.side: self.affine, OTHER[self.side]: dual}
 
     @functools.cached_property
@@ -136,6 +148,17 @@ class Geometry:
         conjugate = ops.pair(*self.coordinates.values()) - self.declared
         own, other = (simplified(x, self.facts) for x in (self.declared, conjugate))
         return {self.side: own, OTHER[self.side]: other}
+
+    def shown(self, side: str) -> tuple[Point, Node]:
+        """Coordinates and their potential as users see them: a redundant θ has mean 0."""
+        blocks, potential = list(self.coordinates[side]), self.potentials[side]
+        for i, (x, dual) in enumerate(zip(blocks, self.coordinates[OTHER[side]], strict=True)):
+            if side == "natural" and self.is_redundant(x):
+                mean = ops.total(x) / ops.size(x.shape[0])
+                blocks[i], potential = simplify(
+                    [x - mean, potential - mean * ops.total(dual)], self.facts
+                )
+        return tuple(blocks), potential
 
     def _moved(self, side: str, *directions: Point) -> Point:
         moved = self.coordinates[side]
@@ -164,18 +187,26 @@ class Geometry:
         rows = [substitute(self.lowered, dict(zip(self.v, unit, strict=True))) for unit in units]
         upper = {(i, j): row[j] for i, row in enumerate(rows) for j in range(i, len(rows))}
         upper = dict(zip(upper, simplify([*upper.values()], self.facts), strict=True))
-        return [tuple(upper[min(i, j), max(i, j)] for j in range(len(rows))) for i in range(len(rows))]
+        return [
+            tuple(upper[min(i, j), max(i, j)] for j in range(len(rows))) for i in range(len(rows))
+        ]
 
     @functools.cached_property
     def logits(self) -> Point:
         """The vectors along whose (1, …, 1) the cumulant is affine."""
 
         def redundant(x: Node) -> bool:
-            ones = {v: ops.spread(int(y is x), y.shape) for v, y in zip(self.v, self.x, strict=True)}
+            ones = {
+                v: ops.spread(int(y is x), y.shape) for v, y in zip(self.v, self.x, strict=True)
+            }
             return all(map(self.domain.is_zero, substitute(self.lowered, ones)))
 
         free = [x for x in self.x if len(x.shape) == 1 and x not in self.domain.simplices]
         return tuple(x for x in free if self.side == "natural" and redundant(x))
+
+    def is_redundant(self, formula: Node) -> bool:
+        """Whether a block of θ is known only up to a shift, or one of η has a fixed sum."""
+        return len(formula.shape) == 1 and depends(formula, (*self.logits, *self.domain.simplices))
 
     @functools.cached_property
     def raised(self) -> Point | None:
@@ -200,7 +231,8 @@ class Geometry:
         """Γ⁽⁺¹⁾(u, v, ·) under "natural", and Γ⁽⁻¹⁾(u, v, ·) under "expectation"."""
         return {
             side: simplify(
-                pullback(self.coordinates[other], self._moved(side, self.u, self.v), self.x), self.facts
+                pullback(self.coordinates[other], self._moved(side, self.u, self.v), self.x),
+                self.facts,
             )
             for side, other in OTHER.items()
         }
@@ -216,15 +248,21 @@ class Geometry:
         """The vector Γ⁽ᵅ⁾(u, v), with `weight` for α."""
         if not self.dual:
             g_u = substitute(self.lowered, dict(zip(self.v, self.u, strict=True)))
-            terms = along(self.lowered, self.x, self.u), along(g_u, self.x, self.v), gradient(self.inner, self.x)
-            return self.raise_index(simplify([(a + b - c) / 2 for a, b, c in zip(*terms, strict=True)], self.facts))
+            terms = (
+                along(self.lowered, self.x, self.u),
+                along(g_u, self.x, self.v),
+                gradient(self.inner, self.x),
+            )
+            return self.raise_index(
+                simplify([(a + b - c) / 2 for a, b, c in zip(*terms, strict=True)], self.facts)
+            )
         plus, cubic = map(self.raise_index, (self._flat_connections["natural"], self.cubic))
         mixed = [a + (1 - self.weight) / 2 * b for a, b in zip(plus, cubic, strict=True)]
         return simplify(mixed, self.facts)
 
     @functools.cached_property
     def blocks(self) -> tuple[Block, ...]:
-        periods = {self.symbols[symbol]: float(period) for symbol, period in self.declaration.periodic}
+        periods = {self.symbols[x]: float(period) for x, period in self.declaration.periodic}
         closed = [x for x in self.facts.inequalities if x.op == "at_most"]
         return tuple(
             Block(
@@ -236,5 +274,9 @@ class Geometry:
 
     def show(self, sample: dict[Node, Any]) -> str:
         """A sample as `a=2.0, b=0.5`."""
-        shown = ((s, np.array(sample[x], dtype=float)) for s, x in self.symbols.items() if x in sample)
-        return ", ".join(f"{s}={np.vectorize(lambda x: float(f'{x:.6g}'))(x).tolist()}" for s, x in shown)
+        shown = (
+            (s, np.array(sample[x], dtype=float)) for s, x in self.symbols.items() if x in sample
+        )
+        return ", ".join(
+            f"{s}={np.vectorize(lambda x: float(f'{x:.6g}'))(x).tolist()}" for s, x in shown
+        )

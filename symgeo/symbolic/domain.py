@@ -92,7 +92,9 @@ class Domain:
     @functools.cached_property
     def bounds(self) -> dict[Node, tuple[Node | None, Node | None]]:
         """Each variable's bounds in terms of those before it, by Fourier–Motzkin elimination."""
-        gaps = [x.args[1] - x.args[0] for x in self.facts.inequalities if x.op in ("less", "at_most")]
+        gaps = [
+            x.args[1] - x.args[0] for x in self.facts.inequalities if x.op in ("less", "at_most")
+        ]
         found = {}
         for x in reversed(self.variables):
             sides: tuple[list[Node], list[Node]] = ([], [])
@@ -163,7 +165,9 @@ class Domain:
         """Chart points near the origin; then a walk downhill, for a domain that they miss."""
         source, chart = random.Random(0), like("chart", self.variables)
         formulas = self.from_chart(dict(zip(self.variables, chart, strict=True)))
-        gaps = [x.args[0] - x.args[1] for x in self.facts.inequalities if x.op in ("less", "at_most")]
+        gaps = [
+            x.args[0] - x.args[1] for x in self.facts.inequalities if x.op in ("less", "at_most")
+        ]
         centre, least = dict.fromkeys(chart, 0.0), np.inf
         for attempt in range(1500):
             scale = 1.0 if attempt < 40 else 2.0 ** source.randint(-12, 10)
@@ -172,7 +176,9 @@ class Domain:
             sample = dict(zip(self.variables, map(self._tidy, self.variables, values), strict=True))
             for x in self.variables:
                 if len(x.shape) == 2:
-                    sample[x] = (-1) ** (attempt % 4 == 3) * (sample[x] @ sample[x] + np.eye(len(sample[x])))
+                    sample[x] = (-1) ** (attempt % 4 == 3) * (
+                        sample[x] @ sample[x] + np.eye(len(sample[x]))
+                    )
             yield sample
             excess = [float(x) for gap in self.evaluate(gaps, sample, 64) for x in np.ravel(gap)]
             miss = float(np.maximum(excess, 0).sum())

@@ -17,12 +17,19 @@ def _minor(matrix: Any, i: int, j: int) -> Any:
 def _determinant(matrix: Any) -> Node:
     if not len(matrix):
         return as_node(1)
-    return add_all((-1) ** j * x * _determinant(_minor(matrix, 0, j)) for j, x in enumerate(matrix[0]))
+    return add_all(
+        (-1) ** j * x * _determinant(_minor(matrix, 0, j)) for j, x in enumerate(matrix[0])
+    )
 
 
 def _inverse(matrix: Any) -> Any:
     span, whole = range(len(matrix)), _determinant(matrix)
-    return np.array([[(-1) ** (i + j) * _determinant(_minor(matrix, *sorted((i, j)))) / whole for j in span] for i in span])
+    return np.array(
+        [
+            [(-1) ** (i + j) * _determinant(_minor(matrix, *sorted((i, j)))) / whole for j in span]
+            for i in span
+        ]
+    )
 
 
 _TENSOR = {
@@ -40,7 +47,9 @@ _TENSOR = {
 as_nodes = np.frompyfunc(as_node, 1, 1)
 
 
-def spell_out(roots: Sequence[Node], values: Mapping[Node, Any], sizes: Mapping[Dim, int]) -> list[Any]:
+def spell_out(
+    roots: Sequence[Node], values: Mapping[Node, Any], sizes: Mapping[Dim, int]
+) -> list[Any]:
     """Each root as a node or an array of nodes. `values` gives the tensor variables so.
 
     `pivots` become the leading minors, which are all positive just when they are.
@@ -54,7 +63,9 @@ def spell_out(roots: Sequence[Node], values: Mapping[Node, Any], sizes: Mapping[
         if node.op in _TENSOR:
             known[node] = _TENSOR[node.op](*args)
         elif node.op in ("identity", "position"):
-            known[node] = as_nodes(np.eye(shape[0]) if node.op == "identity" else np.arange(shape[0] + 0.0))
+            known[node] = as_nodes(
+                np.eye(shape[0]) if node.op == "identity" else np.arange(shape[0] + 0.0)
+            )
         elif node.op == "size":
             known[node] = as_node(sizes[node.data])
         elif node.op == "spread":

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from symgeo.algebra.simplify import simplified, simplify
 from symgeo.errors import DeclarationError
 from symgeo.geometry.closed_form import speed
@@ -65,7 +67,9 @@ def _declared(geometry: Geometry) -> Isometry:
     )
     ranks = {"cone": [2], "normal": [1, 2]}
     for kind, coordinates, radius in factors:
-        if kind in ranks and (len(factors) > 1 or [len(y.shape) for y in coordinates] != ranks[kind]):
+        if kind in ranks and (
+            len(factors) > 1 or [len(y.shape) for y in coordinates] != ranks[kind]
+        ):
             raise read.fail("must give a matrix model alone, with coordinates of its own shapes")
         if depends(radius, geometry.x):
             raise read.fail("has a radius that depends on the parameters")
@@ -84,6 +88,9 @@ def _fault(geometry: Geometry, factors: Isometry) -> str | None:
     drift = add_all(abs(ops.pair(f.coordinates, w)) for f, w in pairs if f.kind == "sphere")
     for sample in geometry.domain.samples:
         got, wanted, off = geometry.domain.evaluate([model, own, drift], sample)
+        image = geometry.domain.evaluate(Model(factors, None).coordinates, sample)
+        if not all(abs(y) < np.inf for block in image for y in np.ravel(block)):
+            return f"at {geometry.show(sample)} its coordinates are not real"
         if not abs(got - wanted) <= 1e-12 * wanted:
             return (
                 f"at {geometry.show(sample)} a tangent of squared length {float(wanted):.12g} "
@@ -120,7 +127,9 @@ class _Detector:
         row = geometry.lowered[i]
         if any(x.op in STRUCTURAL for x in dependents([row], (*geometry.x, *geometry.v))):
             return None
-        return self._tidy(substitute([row], {v: as_node(v is geometry.v[j]) for v in geometry.v})[0])
+        return self._tidy(
+            substitute([row], {v: as_node(v is geometry.v[j]) for v in geometry.v})[0]
+        )
 
     def candidates(self) -> Iterator[Isometry]:
         geometry, x = self.geometry, self.geometry.x
@@ -150,7 +159,9 @@ class _Detector:
     def _flat(self) -> Iterator[Isometry]:
         """A constant metric, or a product of lines."""
         geometry, count = self.geometry, len(self.geometry.x)
-        if geometry.is_scalar and not any(depends(g, geometry.x) for row in geometry.metric for g in row):
+        if geometry.is_scalar and not any(
+            depends(g, geometry.x) for row in geometry.metric for g in row
+        ):
             yield (Factor("flat", self._cholesky(), ONE),)
         lines = []
         for i, x in enumerate(geometry.x):
@@ -169,7 +180,9 @@ class _Detector:
         for k in range(len(rows)):
             lead = rows[k]
             found.append(self._tidy(ops.pair(lead, self.geometry.x) / sqrt(lead[k])))
-            rows = [[a - row[k] * b / lead[k] for a, b in zip(row, lead, strict=True)] for row in rows]
+            rows = [
+                [a - row[k] * b / lead[k] for a, b in zip(row, lead, strict=True)] for row in rows
+            ]
         return tuple(found)
 
     def _lines(self, x: Node, g: Node) -> Iterator[Factor]:
@@ -180,21 +193,33 @@ class _Detector:
             return derivative([node], {x: ONE})[0]
 
         shapes = [x, ops.log(x), sqrt(x)]
-        for growth, form in ((x * slope(g) / g, lambda k: x ** (1 + k / 2)), (slope(g) / g, lambda k: ops.exp(k * x / 2))):
+        for growth, form in (
+            (x * slope(g) / g, lambda k: x ** (1 + k / 2)),
+            (slope(g) / g, lambda k: ops.exp(k * x / 2)),
+        ):
             if (k := self._constant(growth)) is not None and k.op == "number":
                 shapes.append(form(k))
         roots = [g, *(geometry.coordinates["expectation"] if geometry.dual else ())]
         moving = dependents(roots, [x])
         inner = [y for y in walk(roots) if y in moving and not depends(y, set(geometry.x) - {x})]
-        inner = [y for y in inner if y.op in ("variable", "exp", "sigmoid", "add", "sub", "neg")][:8]
+        inner = [y for y in inner if y.op in ("variable", "exp", "sigmoid", "add", "sub", "neg")][
+            :8
+        ]
         for y in inner:
             shapes += [ops.log(y), sqrt(y), ops.asinh(sqrt(y)), ops.asinh(sqrt(1 / y - 1))]
-            shapes += [ops.asinh(sqrt(y / (1 - y))), ops.asinh(y), ops.atan(y), ops.log_ratio(y, 1 - y)]
+            shapes += [
+                ops.asinh(sqrt(y / (1 - y))),
+                ops.asinh(y),
+                ops.atan(y),
+                ops.log_ratio(y, 1 - y),
+            ]
         options = [("flat", (y,)) for y in dict.fromkeys(shapes)]
         options += [("sphere", (sqrt(y), sqrt(1 - y))) for y in inner if not x.shape]
         for kind, coordinates in options:
             ratio = g / add_all(slope(y) ** 2 for y in coordinates)
-            real = geometry.domain.is_zero(add_all(ops.where(abs(y) >= 0, 0, 1) for y in coordinates))
+            real = geometry.domain.is_zero(
+                add_all(ops.where(abs(y) >= 0, 0, 1) for y in coordinates)
+            )
             if real and (scale := self._constant(ratio)) is not None:
                 yield Factor(kind, simplify(coordinates, geometry.facts), self._tidy(sqrt(scale)))
 
@@ -216,5 +241,3 @@ class _Detector:
             radius = self._tidy(sqrt(square - shear**2))
             coordinates = simplify([location + shear * y, radius * y], geometry.facts)
             yield (Factor("hyperbolic", coordinates, radius),)
-
-

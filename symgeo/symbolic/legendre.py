@@ -22,13 +22,16 @@ class Inverse(NamedTuple):
     targets: Point
     values: Point
     requires: Point
+    unit_sums: Point  # The targets that are probability vectors
 
 
 def centred(x: Node) -> Node:
     return x - ops.total(x) / ops.size(x.shape[0]) if x.shape else x
 
 
-def find_inverse(geometry: Geometry, formulas: Point, prefix: str, signs: bool = False) -> Inverse | None:
+def find_inverse(
+    geometry: Geometry, formulas: Point, prefix: str, signs: bool = False
+) -> Inverse | None:
     """Invert a map of the parameters, and check the result at the samples of the domain.
 
     With `signs`, a target must also keep the sign that its formula is known to have.
@@ -46,8 +49,9 @@ def find_inverse(geometry: Geometry, formulas: Point, prefix: str, signs: bool =
 
     def is_right(x: Node, value: Node) -> bool:
         gap = settled(x, *substitute([value], back)) - settled(x, x)
-        period = geometry.blocks[geometry.x.index(x)].period
-        return domain.is_zero(gap if period is None else ops.sin(gap / 2))
+        return domain.is_zero(
+            ops.sin(ops.pi * gap / geometry.periods[x]) if x in geometry.periods else gap
+        )
 
     found = invert(shiftless, targets, geometry.x, geometry.facts, is_right)
     if found is None:
@@ -56,12 +60,18 @@ def find_inverse(geometry: Geometry, formulas: Point, prefix: str, signs: bool =
     constant = Facts(tuple(x for x in geometry.facts.inequalities if not depends(x, geometry.x)))
     if signs:
         pairs = back.items()
-        needs += tuple(y >= 0 for y, f in pairs if not simplify_inequalities([f >= 0], geometry.facts))
+        needs += tuple(
+            y >= 0 for y, f in pairs if not simplify_inequalities([f >= 0], geometry.facts)
+        )
     needs = simplify_inequalities(needs, constant)
-    known = constant | Facts(needs)
+    units = tuple(
+        y for y, f in back.items() if geometry.is_redundant(f) and domain.is_zero(ops.total(f) - 1)
+    )
+    known = constant | Facts(needs, units)
     values = simplify([settled(x, y) for x, y in zip(geometry.x, values, strict=True)], known)
     inside = geometry.at([x for x in geometry.facts.inequalities if depends(x, geometry.x)], values)
-    return Inverse(targets, values, simplify_inequalities([*needs, *simplify_inequalities(inside, known)], constant))
+    needs = simplify_inequalities([*needs, *simplify_inequalities(inside, known)], constant)
+    return Inverse(targets, values, needs, units)
 
 
 class Legendre:
@@ -90,7 +100,10 @@ class Legendre:
             value = ops.pair(inverse.targets, geometry.coordinates["expectation"])
             value -= geometry.potentials["expectation"]
         constant = [x for x in geometry.facts.inequalities if not depends(x, geometry.x)]
-        return simplified(*geometry.at([value], inverse.values), Facts((*constant, *inverse.requires)))
+        return simplified(
+            *geometry.at([value], inverse.values),
+            Facts((*constant, *inverse.requires), inverse.unit_sums),
+        )
 
     def simplified(self, value: Node) -> Node:
         """Simplify a function of p and q, in their difference wherever only that matters."""
@@ -101,7 +114,9 @@ class Legendre:
             sample |= {p: first[x], q: second[x]}
         shifts, differences = {}, {}
         for x, u, (p, q) in zip(geometry.x, geometry.u, ends, strict=True):
-            if depends(value, [p]) and not any(depends(c, [x]) for c in geometry.facts.inequalities):
+            if depends(value, [p]) and not any(
+                depends(c, [x]) for c in geometry.facts.inequalities
+            ):
                 (drift,) = geometry.domain.evaluate(along([value], (p, q), (u, u)), sample)
                 if all(abs(entry) < 1e-55 for entry in np.ravel(drift)):
                     shifts |= {p: u, q: ZERO}
@@ -140,7 +155,9 @@ class Legendre:
         if inverse is None or potential is None:
             return None
         alpha, ((at_p,), (at_q,)) = self.geometry.weight, self._at([self.geometry.potentials[side]])
-        (middle,) = substitute([potential], dict(zip(inverse.targets, self.mixed(side), strict=True)))
+        (middle,) = substitute(
+            [potential], dict(zip(inverse.targets, self.mixed(side), strict=True))
+        )
         value = alpha * at_p + (1 - alpha) * at_q - middle
         return self.simplified(value)
 
@@ -152,6 +169,8 @@ class Legendre:
             return None
         rest = simplified(1 - add_all(map(ops.total, eta)), geometry.facts)
         cells = eta if geometry.domain.is_zero(rest) else (*eta, rest)
+        if not geometry.domain.is_zero(add_all(ops.total(abs(x) - x) for x in cells)):
+            return None
         du, dv = (along(cells, geometry.x, tangent) for tangent in (geometry.u, geometry.v))
         fisher = ops.pair(du, [x / cell for x, cell in zip(dv, cells, strict=True)])
         return cells if geometry.domain.is_zero(fisher - geometry.inner) else None
@@ -177,7 +196,9 @@ class Legendre:
         geometry, length = self.geometry, variable("length")
         start = geometry.coordinates["natural"]
         for sign, sample in zip((1, -1) * 4, geometry.domain.samples, strict=False):
-            ray = [variable(f"ray.{sign}.{i}.{len(str(sample))}", x.shape) for i, x in enumerate(start)]
+            ray = [
+                variable(f"ray.{sign}.{i}.{len(str(sample))}", x.shape) for i, x in enumerate(start)
+            ]
             theta = [x + sign * length * d for x, d in zip(start, ray, strict=True)]
             along_ray = dict(zip(inverse.targets, theta, strict=True))
             eta = geometry.at(geometry.coordinates["expectation"], inverse.values)
@@ -199,15 +220,23 @@ class Legendre:
         if inside(high):
             return True
         while high - low > 2**-30 * high:
-            low, high = ((low + high) / 2, high) if inside((low + high) / 2) else (low, (low + high) / 2)
+            low, high = (
+                ((low + high) / 2, high) if inside((low + high) / 2) else (low, (low + high) / 2)
+            )
         slopes = [at([slope], low * (1 - 2.0**-bits))[0] for bits in (8, 16, 24)]
         if abs(slopes[2] - slopes[1]) > abs(slopes[1] - slopes[0]) / 2:
             return True
-        return self._tail_diverges([np.array(x, dtype=float) for x in at(theta, 1.01 * high)], sample)
+        return self._tail_diverges(
+            [np.array(x, dtype=float) for x in at(theta, 1.01 * high)], sample
+        )
 
     def _tail_diverges(self, theta: list, sample: dict) -> bool:
         declared = self.geometry.declaration
-        if not declared.statistic or not hasattr(declared.support, "sup") or not self.geometry.is_scalar:
+        if (
+            not declared.statistic
+            or not hasattr(declared.support, "sup")
+            or not self.geometry.is_scalar
+        ):
             return False
         terms = zip(theta, declared.statistic, strict=True)
         exponent = sum(float(x) * t for x, t in terms) + (declared.carrier or 0)

@@ -40,7 +40,7 @@ def _folded(operation: Callable[[Node, Node], Node]) -> Callable[..., Node]:
 
 def _sum(*terms: Node) -> Node:
     negative = [t for t in terms if t.op == "neg" or (t.op == "number" and t.data < 0)]
-    return add_all([*(t for t in terms if t not in negative), *(-(-t) for t in negative)])
+    return add_all([*(t for t in terms if t not in negative), *negative])
 
 
 _FUNCTIONS: dict[str, Callable[..., Node]] = {
@@ -215,7 +215,11 @@ class Reader:
             return ops.total(ops.spread(entries, (dim, dim)))  # type: ignore[arg-type]
         body = body if len(limits) == 1 else sp.Sum(body, *limits[:-1])
         index, low, high = limits[-1]
-        if any(body.has(other) and other in body.free_symbols for other in self._indices if other != index):
+        if any(
+            body.has(other) and other in body.free_symbols
+            for other in self._indices
+            if other != index
+        ):
             outside, inside = sp.factor_terms(body).as_independent(index, as_Add=False)
             if outside == 1:
                 raise self.fail(f"has a double sum that does not factor: {expr}")
@@ -242,7 +246,9 @@ class Reader:
             return vector
         if index.free_symbols & self._indices.keys():
             raise self.fail(f"has the shifted index {expr}; only the plain index has a kernel")
-        return ops.total(ops.where(ops.equal(ops.position(vector.shape[0]), self.read(index)), vector, 0))
+        return ops.total(
+            ops.where(ops.equal(ops.position(vector.shape[0]), self.read(index)), vector, 0)
+        )
 
     def _read_matrixelement(self, expr: Any) -> Node:
         node, is_row = self._matrix(expr.parent)
@@ -290,7 +296,9 @@ class Reader:
         if isinstance(expr, sp.Transpose | sp.Adjoint):
             return node.T, len(node.shape) == 1 and not is_row
         if isinstance(expr, sp.MatAdd | sp.HadamardProduct):
-            return reduce(operator.add if expr.is_MatAdd else operator.mul, [x for x, _ in parts]), is_row
+            return reduce(
+                operator.add if expr.is_MatAdd else operator.mul, [x for x, _ in parts]
+            ), is_row
         if isinstance(expr, sp.MatMul):
             return reduce(_times, parts)
         if isinstance(expr, sp.MatPow) and not node.shape:
@@ -302,7 +310,9 @@ class Reader:
 
     def _explicit(self, expr: Any) -> tuple[Node, bool]:
         def vector(entries: Any) -> Node:
-            return add_all(self.read(x) * self._unit(len(entries), k) for k, x in enumerate(entries))
+            return add_all(
+                self.read(x) * self._unit(len(entries), k) for k, x in enumerate(entries)
+            )
 
         if 1 in expr.shape:
             return (self.read(expr[0]) if len(expr) == 1 else vector(list(expr))), expr.rows == 1

@@ -40,13 +40,17 @@ _ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "log1p": lambda x: sp.log(1 + x),
     "log_ratio": lambda a, b: sp.log(a / b),
     "softplus": lambda x: sp.log(1 + sp.exp(x)),
-    "sigmoid": lambda x: 1 / (1 + sp.exp(-x)) if x.could_extract_minus_sign() else sp.exp(x) / (1 + sp.exp(x)),
+    "sigmoid": lambda x: (
+        1 / (1 + sp.exp(-x)) if x.could_extract_minus_sign() else sp.exp(x) / (1 + sp.exp(x))
+    ),
     "lgamma": sp.loggamma,
     "log_cosh": lambda x: sp.log(sp.cosh(x)),
     "log_erfc": lambda x: sp.log(sp.erfc(x)),
     "log_erf_difference": lambda a, b: sp.log(sp.erf(b) - sp.erf(a)),
     "log_bessel_i": _besseli_log,
-    "bessel_i_ratio": lambda nu, s: sp.besseli(nu + 1, sp.sqrt(s)) / (sp.sqrt(s) * sp.besseli(nu, sp.sqrt(s))),
+    "bessel_i_ratio": lambda nu, s: (
+        sp.besseli(nu + 1, sp.sqrt(s)) / (sp.sqrt(s) * sp.besseli(nu, sp.sqrt(s)))
+    ),
     "log_bessel_k": lambda nu, x: sp.log(sp.besselk(nu, x)) + x,
     "bessel_k_moment": _besselk_moment,
     "pi": lambda: sp.pi,
@@ -59,7 +63,9 @@ class Writer:
 
     def __init__(self, values: Mapping[Node, Any], sizes: Mapping[Dim, Any]) -> None:
         self.values, self.sizes = values, sizes
-        taken = {x.name for value in (*values.values(), *sizes.values()) for x in value.atoms(sp.Symbol)}
+        taken = {
+            x.name for value in (*values.values(), *sizes.values()) for x in value.atoms(sp.Symbol)
+        }
         names = [x for x in (*"ijkl", *(f"i{k}" for k in range(64))) if x not in taken]
         self.indices = [sp.Symbol(name, integer=True) for name in names]
         self._known: dict[tuple[Node, tuple[Any, ...]], Any] = {}
@@ -69,7 +75,9 @@ class Writer:
         if node.op == "less" and node.args[1].op == "pivots":
             return sp.Q.positive_definite(self(node.args[1].args[0]))
         matrix = self._matrix(node) if node.shape else None
-        return self._entry(node, tuple(self.indices[: len(node.shape)])) if matrix is None else matrix
+        return (
+            self._entry(node, tuple(self.indices[: len(node.shape)])) if matrix is None else matrix
+        )
 
     def _size(self, dim: Dim) -> Any:
         return self.sizes.get(dim, sp.Integer(dim) if isinstance(dim, int) else None)
@@ -118,9 +126,13 @@ class Writer:
         bound = self._bound(node, at, 1 if node.op == "matmul" else len(a.shape))
         limits = [(index, 0, self._size(a.shape[-1]) - 1) for index in bound]
         if node.op == "matmul":
-            return sp.Sum(self._entry(a, at[:-1] + bound) * self._entry(b, bound + at[-1:]), *limits)
+            return sp.Sum(
+                self._entry(a, at[:-1] + bound) * self._entry(b, bound + at[-1:]), *limits
+            )
         term = self._entry(a, bound)
-        return sp.Sum(term, *limits) if node.op == "total" else sp.log(sp.Sum(sp.exp(term), *limits))
+        return (
+            sp.Sum(term, *limits) if node.op == "total" else sp.log(sp.Sum(sp.exp(term), *limits))
+        )
 
     def _bound(self, node: Node, at: tuple[Any, ...], count: int) -> tuple[Any, ...]:
         """Indices for a sum: not the free one, and none that a sum inside it has bound."""
@@ -134,7 +146,7 @@ class Writer:
         if summand.op == "mul" and all(x.shape for x in summand.args):
             a, b = map(self._matrix, summand.args)
             if a is not None and b is not None:
-                return sp.Trace(((a if summand.args[0].symmetric and a.is_square else a.T) * b).doit(deep=False))
+                return sp.Trace((self._transposed(summand.args[0], a) * b).doit(deep=False))
         return None
 
     def _whole(self, node: Node) -> Any:
@@ -164,7 +176,7 @@ class Writer:
             case "matmul", a, b:
                 return a * b if len(node.shape) == 2 else self._transposed(node.args[1], b) * a
             case "outer", a, b:
-                return a * b.T
+                return a * self._transposed(node.args[1], b)
             case "transpose", a:
                 return self._transposed(node.args[0], a)
             case "symmetrize", a:
@@ -174,7 +186,7 @@ class Writer:
 
     def _transposed(self, node: Node, matrix: Any) -> Any:
         """SymPy does not know that our square matrix symbols are symmetric."""
-        if node.symmetric:
+        if node.symmetric and len(node.shape) == 2:
             return matrix
         flipped = matrix.T.doit()
         square = [x for x in flipped.atoms(sp.MatrixSymbol) if x.is_square]
