@@ -12,7 +12,7 @@ from symgeo.graph.node import ZERO, Dim, Node, add_all, substitute
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import DOUBLE, Floats
-from symgeo.solvers.charts import Chart, usual_side
+from symgeo.solvers.charts import Chart
 from symgeo.solvers.layout import NAN, Field, Layout, scalars, shaped
 
 NOISE = 2e-9  # The most that rounding may add to g(v, v), relatively
@@ -45,7 +45,7 @@ class Equations:
 
     def __init__(self, f: Formulas, sizes: Mapping[Dim, int], twofold: bool = False) -> None:
         self.f, self.layout, self.twofold = f, Layout(f, sizes), twofold
-        self.chart = Chart(f, usual_side(f))
+        self.chart = Chart(f)
         self.width, self.cost = self.layout.width, self.layout.cost * (30 if twofold else 1)
         self._alpha = ZERO if f.kind == "metric" else _ALPHA
         self._x, self._v, self._w, self._a = self.layout.variables("x", "v", "w", "a")

@@ -7,7 +7,7 @@ with F*. Newton's step in θ is the natural gradient, which any chart can take.
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from symgeo.runtime.pointwise import Pointwise, Signature, program, solver_metho
 from symgeo.runtime.program import OUTSIDE, UNRESOLVED
 from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import Floats, Runner
-from symgeo.solvers.charts import Chart, usual_side
+from symgeo.solvers.charts import AffineChart, Chart
 from symgeo.solvers.descent import Report, descend
 from symgeo.solvers.layout import NAN, Field, Layout, as_rows, shaped
 
@@ -28,8 +28,13 @@ Builder = Callable[..., Sequence[Node]]
 _DUAL = {"expectation": ("natural", "cumulant"), "natural": ("expectation", "negentropy")}
 _POLISHES, _TOLERANCE = 8, 1e-10
 _RUNAWAY = 0.01  # A descent that ends with a step of this size was on its way out of the domain.
-_PLAIN, _GUARDED, _PRECISE = range(3)  # The attempts, in order
-_LIMITS = (80, 2500, 2500)
+_QUICK_TRIES, _TRIES = 80, 2500
+
+
+class _Attempt(NamedTuple):
+    chart: Chart
+    guarded: bool = True  # Against jamming at a boundary; see `_held`
+    twofold: bool = False
 
 
 def solve_coordinates(
@@ -66,7 +71,7 @@ class _Inverse:
     ) -> None:
         self.f, self.layout, self.side, self.signature = layout.f, layout, side, signature
         self.target, self.start = target, start or (lambda *points: self.f.interior())
-        self.chart = Chart(self.f, usual_side(self.f))
+        self.chart = Chart(self.f)
         spaces = list(signature.arguments.values())
         given = [space.variables(f"solver.given{i}") for i, space in enumerate(spaces)]
         self._given = [node for point in given for node in point]
@@ -74,6 +79,15 @@ class _Inverse:
         (self._x,) = layout.variables("x")
         self._wanted = like("solver.wanted", self.f.coordinates(side).variables("wanted"))
         self._descent = functools.cache(self._compile_descent)
+        self._doors = functools.cache(self._compile_doors)
+
+    @functools.cached_property
+    def _retries(self) -> list[_Attempt]:
+        """A valley that curves in the family's chart is straight in the affine one."""
+        dual = _DUAL[self.side][0]
+        affine = [AffineChart(self.f, dual)] if AffineChart.exists(self.f, dual) else []
+        charts = [*affine, self.chart]
+        return [*map(_Attempt, charts), _Attempt(charts[0], twofold=True)]
 
     def _target(self, points: Sequence[Point]) -> Point:
         return shaped([as_node(x) for x in self.target(*points)], self._wanted)
@@ -113,20 +127,20 @@ class _Inverse:
         worthwhile = (wildest > 1) & (ops.pair(slope, held) < ops.pair(slope, step) / 1000)
         return tuple(ops.where(worthwhile, a, b) for a, b in zip(held, step, strict=True))
 
-    def _compile_descent(self, attempt: int) -> Field:
-        chart, x, precise = self.chart, self._x, attempt == _PRECISE
+    def _compile_descent(self, attempt: _Attempt) -> Field:
+        (chart, guarded, precise), x = attempt, self._x
         wanted = self._target(self._clean) if precise else self._wanted
         p, (dual, potential) = chart.point(x), _DUAL[self.side]
-        slope, step = self._gradient(p, wanted), self._newton(p, wanted)
-        whole = chart.velocity(p, step)
-        step = step if attempt == _PLAIN else self._held(p, slope, step)
+        slope, whole = self._gradient(p, wanted), self._newton(p, wanted)
+        step = self._held(p, slope, whole) if guarded else whole
         move = chart.velocity(p, step)
         value = self.f.scalar(potential, p)
         terms = [a * b for a, b in zip(self.f.blocks(dual, p), wanted, strict=True)]
         magnitude = abs(value) + add_all(ops.total(abs(term)) for term in terms)
 
-        def relative(moves: Point, floor: float) -> Node:
-            parts = zip(moves, x, chart.linear, strict=True)
+        def relative(change: Point, floor: float) -> Node:
+            own = x if chart is self.chart else self.chart.coordinates(p)
+            parts = zip(self.chart.velocity(p, change), own, self.chart.linear, strict=True)
             return _largest(
                 [a / (ops.largest(abs(b)) + floor) if linear else a for a, b, linear in parts]
             )
@@ -140,23 +154,17 @@ class _Inverse:
             else magnitude * 2.0**-47,
             decrement=-ops.pair(slope, step),
             size=relative(whole, 2.0**-1000),
-            reach=relative(move, 1),
+            reach=relative(step, 1),
         )
         return Field(
             self.layout, [*x, *(self._given if precise else wanted)], [*move, *report], precise
         )
 
-    @functools.cached_property
-    def _begin(self) -> Field:
-        """The arguments ↦ the first x, and the wanted coordinates."""
-        first = self.chart.coordinates(
-            shaped([as_node(x) for x in self.start(*self._clean)], self._x)
-        )
-        return Field(self.layout, self._given, [*first, *self._target(self._clean)])
-
-    @functools.cached_property
-    def _leave(self) -> Field:
-        return Field(self.layout, self._x, self.chart.tidy(self.chart.point(self._x)))
+    def _compile_doors(self, chart: Chart) -> tuple[Field, Field]:
+        """The arguments ↦ the first x and the wanted coordinates; and x ↦ the point."""
+        first = chart.coordinates(shaped([as_node(x) for x in self.start(*self._clean)], self._x))
+        begin = Field(self.layout, self._given, [*first, *self._target(self._clean)])
+        return begin, Field(self.layout, self._x, chart.tidy(chart.point(self._x)))
 
     @functools.cached_property
     def _accurate_step(self) -> Runner:
@@ -184,23 +192,25 @@ class _Inverse:
             new[failures >> 2] = np.nan
             sizes[rows] = size = self.layout.distance(new, old)
             p[rows] = new
-            going = (size > _TOLERANCE) & (size < 0.5)
+            going = (size > _TOLERANCE) & (size < 0.45)
             if not going.any():
                 break
             rows = np.arange(len(p))[rows][going]  # type: ignore[assignment]
         return sizes
 
-    def _attempt(self, attempt: int, arrays: Sequence[Floats]) -> tuple[Floats, Floats]:
+    def _attempt(self, attempt: _Attempt, arrays: Sequence[Floats]) -> tuple[Floats, Floats]:
         """The points, and the size of the last step towards each."""
-        given, width = as_rows(arrays), self.layout.width
-        begun = self._begin(given)
-        x, data = (
-            begun[:, :width].copy(),
-            (given if attempt == _PRECISE else begun[:, width:]).copy(),
+        given, width, (begin, leave) = (
+            as_rows(arrays),
+            self.layout.width,
+            self._doors(attempt.chart),
         )
-        cost = self.layout.cost * (30 if attempt == _PRECISE else 1)
-        sizes = descend(self._descent(attempt), x, data, _LIMITS[attempt], cost)
-        points = self._leave(x)
+        begun = begin(given)
+        x, data = begun[:, :width].copy(), (given if attempt.twofold else begun[:, width:]).copy()
+        cost = self.layout.cost * (30 if attempt.twofold else 1)
+        tries = _TRIES if attempt.guarded else _QUICK_TRIES
+        sizes = descend(self._descent(attempt), x, data, tries, cost)
+        points = leave(x)
         if (sizes < _RUNAWAY).all():
             return points, self._polish(arrays, points)
         # An entry whose exact value is 0 also ends with a large relative step; the polish tells.
@@ -216,12 +226,13 @@ class _Inverse:
 
     def __call__(self, *arrays: Floats) -> tuple[Any, ...]:
         with np.errstate(all="ignore"):
-            points, sizes = self._attempt(_PLAIN, arrays)
-            for attempt in (_GUARDED, _PRECISE):
-                if (sizes <= _TOLERANCE).all():
-                    break
+            points, sizes = self._attempt(_Attempt(self.chart, guarded=False), arrays)
+            for attempt in () if (sizes <= _TOLERANCE).all() else self._retries:
                 rows = np.flatnonzero(~(sizes <= _TOLERANCE))
-                points[rows], sizes[rows] = self._attempt(attempt, [x[rows] for x in arrays])
+                if not len(rows):
+                    break
+                points[rows], new = self._attempt(attempt, [x[rows] for x in arrays])
+                sizes[rows] = np.where(np.isnan(new), sizes[rows], new)  # NaN decides nothing.
         codes = np.where(
             sizes <= _TOLERANCE, DONE, np.where(sizes >= _RUNAWAY, OUTSIDE, UNRESOLVED)
         )
