@@ -69,8 +69,10 @@ def _generate(options: argparse.Namespace) -> int:
         old = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         if old != family.source():
             stale.append(str(path))
-            lines = (text.splitlines(keepends=True) for text in (old, family.source()))
-            sys.stdout.writelines(difflib.unified_diff(*lines, str(path), "regenerated", n=1))
+            before, after = (text.splitlines(keepends=True) for text in (old, family.source()))
+            sys.stdout.writelines(
+                difflib.unified_diff(before, after, str(path), "regenerated", n=1)
+            )
     if stale:
         print(
             f"stale: {', '.join(stale)}. Run this command without --check to update.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 from symgeo.algebra import polynomials as poly
 from symgeo.algebra.polynomials import Monomial, Poly, TooLarge, constant, plus, scaled, single
@@ -11,7 +12,7 @@ from symgeo.algebra.ring import NONNEGATIVE, POSITIVE, Ring
 from symgeo.algebra.transcendental import Transcendental
 from symgeo.algebra.words import Words, transposed
 from symgeo.graph import ops
-from symgeo.graph.node import CONDITIONS, Node, Shape, rebuild, walk
+from symgeo.graph.node import CONDITIONS, LOOPS, Node, Shape, rebuild, walk
 
 _ARITHMETIC = {"add", "sub", "mul", "div", "neg", "power", "spread", "matmul", "outer", "transpose"}
 
@@ -48,8 +49,10 @@ class NormalForm:
             self.ring.factored(self(factor), remember=True)
 
     def __call__(self, root: Node) -> Poly:
-        for node in walk([root], lambda node: node not in self._polys):
-            if node not in self._polys:
+        for node in walk([root], lambda x: x not in self._polys and x.op not in LOOPS):
+            if node.op in LOOPS:  # An integral is an atom, and its body is left as it is.
+                self._polys[node], self._kept[node] = single(node), node
+            elif node not in self._polys:
                 try:
                     self._polys[node] = self._expand(node, [self._polys[x] for x in node.args])
                 except TooLarge:
@@ -59,6 +62,8 @@ class NormalForm:
     def kept(self, root: Node) -> Node:
         """The arithmetic as it was written, with each function under it at its simplest."""
         for node in walk([root], lambda x: x.op in _ARITHMETIC and x not in self._kept):
+            if node.op in LOOPS:
+                self._kept[node] = node
             if node in self._kept:
                 continue
             if node.op in _ARITHMETIC:
@@ -83,7 +88,8 @@ class NormalForm:
 
     def _expand(self, node: Node, args: list[Poly]) -> Poly:
         ring, functions = self.ring, self.functions
-        match node.op, *args:
+        call: list[Any] = [node.op, *args]
+        match call:
             case ["number"]:
                 return constant(node.data)
             case "add", a, b:
@@ -124,7 +130,8 @@ class NormalForm:
 
     def _tensor(self, node: Node, args: list[Poly]) -> Poly | None:
         words, shape = self.words, node.args[0].shape if node.args else ()
-        match node.op, *args:
+        call: list[Any] = [node.op, *args]
+        match call:
             case "total", a:
                 return self.total(a, shape)
             case "log_total_exp", a:
@@ -171,7 +178,7 @@ class NormalForm:
         if not tensor:
             return reduce(self.ring.multiply, (self(ops.size(dim)) for dim in shape))
         factors = [atom for atom, e in tensor if e in (1, 2) for _ in range(int(e))]
-        paired = len(factors) == 2 == sum(abs(e) for _, e in tensor)
+        paired = len(factors) == 2 == sum(abs(float(e)) for _, e in tensor)
         if paired and (len(shape) == 2 or any(len(words.spelling.get(x, ())) > 1 for x in factors)):
             a, b = (words.spell(((x, 1),), shape) for x in factors)
             return (words.trace if len(shape) == 2 else words.value)(transposed(a) + b, shape[0])

@@ -113,7 +113,7 @@ def quotient(dividend: Poly, divisor: Poly) -> Poly | None:
         exponents = dict(monomial)
         return [exponents.get(atom, 0) for atom in symbols]
 
-    lead, found = max(divisor, key=degrees), {}
+    lead, found = max(divisor, key=degrees), Poly()
     while dividend and len(found) < MAX_TERMS:
         top = max(dividend, key=degrees)
         step = times(top, lead, -1)

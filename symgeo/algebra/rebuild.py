@@ -22,7 +22,7 @@ _CUBIC = ("matmul", "inverse", "logdet")
 
 def cost(roots: Iterable[Node]) -> float:
     """Roughly the work of evaluating, with vectors of 8 entries."""
-    total, varying = 0.0, set()
+    total, varying = 0.0, set[Node]()
     for node in walk(roots):
         if node.op in ("variable", "position", "identity") or not varying.isdisjoint(node.args):
             varying.add(node)
@@ -119,7 +119,11 @@ class Builder:
     def _shared(self, terms: Poly) -> Monomial:
         rows = [dict(monomial) for monomial in terms]
         spans = [(atom, [row.get(atom, 0) for row in rows]) for atom in poly.atoms(terms)]
-        return tuple((x, min(es, key=abs)) for x, es in spans if min(es) > 0 or max(es) < 0)
+        return tuple(
+            (x, min(es) if min(es) > 0 else max(es))
+            for x, es in spans
+            if min(es) > 0 or max(es) < 0
+        )
 
     def _common(self, x: Poly) -> tuple[Node, int] | None:
         """The factor to pull out next: functions and tensors first, then the most frequent."""

@@ -119,7 +119,7 @@ class Ring:
         return poly
 
     def power(self, poly: Poly, exponent: Exponent) -> Poly:
-        if abs(exponent) > 64:
+        if not -64 <= exponent <= 64:
             raise TooLarge
         if exponent.denominator > 1:
             return self._root(poly, Fraction(exponent))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from symgeo.algebra.normal_form import Facts, NormalForm
-from symgeo.algebra.polynomials import TooLarge
+from symgeo.algebra.polynomials import Poly, TooLarge
 from symgeo.algebra.rebuild import cost
 from symgeo.algebra.ring import POSITIVE
 from symgeo.graph import ops
@@ -63,7 +63,9 @@ def _sign_condition(inequality: Node, form: NormalForm) -> Node:
     kept = [(x, e) for x, e in monomial if form.ring.atom_sign(x) != POSITIVE]
     number *= (-1) ** sum(bool(e % 2) for x, e in kept if x in form.ring.negatives)
     kept = [(x, e) for x, e in kept if x not in form.ring.negatives]
-    gap = {tuple((x, 1 if e % 2 else 2) for x, e in kept): Fraction((number > 0) - (number < 0))}
+    gap: Poly = {
+        tuple((x, 1 if e % 2 else 2) for x, e in kept): Fraction((number > 0) - (number < 0))
+    }
     node = form.builder.horner(gap if number else {})
     if inequality.op == "less":
         return abs(node.args[0]) > 0 if node.op == "power" and number > 0 else node > 0

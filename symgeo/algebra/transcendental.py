@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 from symgeo.algebra import polynomials as poly
 from symgeo.algebra.polynomials import Monomial, Poly, TooLarge, constant, plus, scaled, single
@@ -27,7 +28,8 @@ class Transcendental:
         inner = self._lone(args[0]) if args else None
         if inner is not None and _UNDOES.get(node.op) == inner.op:
             return self._arguments[inner][0]
-        match node.op, *args:
+        call: list[Any] = [node.op, *args]
+        match call:
             case "exp", x:
                 return self.exp(x, simplest(node.args[0]))
             case "expm1", x:
@@ -66,7 +68,7 @@ class Transcendental:
         def plain(monomial: Monomial) -> bool:
             return all(atom.op == "variable" and not atom.shape for atom, _ in monomial)
 
-        apart = {m: c for m, c in x.items() if len(m) == 1 and self._is_log(m)}
+        apart: Poly = {m: c for m, c in x.items() if len(m) == 1 and self._is_log(m)}
         rest = poly.minus(x, apart)
         if len(rest) == 1 or all(self._is_log(m) or (plain(m) and len(m) < 2) for m in rest):
             apart, rest = x, {}

@@ -94,6 +94,9 @@ class Bounds:
         errors = [self._known[arg][1] for arg in node.args]
         if node.op == "uncertain":  # A value, and the truncation error that it comes with
             return args[0], errors[0] + magnitude(args[1]) / self.unit
+        if node.op in ("integral", "series"):  # The loop reads the body's error, to know its noise.
+            both = [*args, errors[0] * self.unit]
+            return make(node.op, *both), coarse(make(node.op, *both, data="error")) / self.unit
         value = rebuild(node, args)
         if node.op in _LOGARITHMS:
             return self._logarithm(node, args, errors)
@@ -125,7 +128,7 @@ class Bounds:
                 return ZERO if exact else abs(node)
             case "pi":
                 return as_node(4)
-            case "frozen":
+            case "frozen" | "abscissa" | "crossing":
                 return ZERO
             case "add" | "sub":
                 return errors[0] + errors[1] + magnitude(value)

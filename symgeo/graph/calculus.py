@@ -7,6 +7,7 @@ from symgeo.graph import ops
 from symgeo.graph.functions import PARTIALS
 from symgeo.graph.node import (
     CONDITIONS,
+    LOOPS,
     ONE,
     STRUCTURAL,
     ZERO,
@@ -51,7 +52,9 @@ def _forward(node: Node, changes: list[Node]) -> Node:
             return ops.where(a, *changes[1:])
         case "max" | "min":
             return ops.where(a > b if node.op == "max" else a < b, da, db)
-        case "frozen" | "largest":  # `largest` only ever feeds `frozen`.
+        case "integral" | "series":
+            return rebuild(node, [da, *node.args[1:]])
+        case "frozen" | "crossing" | "largest":  # `largest` only ever feeds `frozen`.
             return ZERO
         case "inverse":
             return -ops.symmetrize(node @ da @ node)
@@ -106,7 +109,7 @@ def pullback(
 
     def send(formula: Node, w: Node) -> None:
         def elementwise(node: Node) -> bool:
-            return node.op not in STRUCTURAL and node not in variables
+            return node.op not in STRUCTURAL - LOOPS and node not in variables
 
         leaves = [x for x in walk([formula], elementwise) if x in moving and not elementwise(x)]
         for leaf in leaves:

@@ -4,13 +4,14 @@ import operator
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import mpmath
 import numpy as np
 
-from symgeo.graph.node import Dim, Node, walk
+from symgeo.graph import exact_loops
+from symgeo.graph.node import LOOPS, OPEN, Dim, Node, walk
 
 mp = mpmath.mp.clone()  # Our own context: the user's precision is not ours to change.
 _lock = threading.RLock()  # mpmath's precision and caches are shared state.
@@ -155,6 +156,26 @@ def _value(node: Node, args: list[Any], sizes: Mapping[Dim, int]) -> Any:
     return np.frompyfunc(function, len(args), 1)(*args) if shape else function(*args)
 
 
+@lru_cache(maxsize=1024)
+def _loop(node: Node, given: tuple[tuple[Node, Any], ...], bits: int) -> Any:
+    """`given` holds the parts of the body that are free of the abscissa."""
+    order = [x for x in walk(node.args[:1], lambda x: x.shape == OPEN) if x.shape == OPEN]
+
+    def body(ts: Any) -> Any:
+        known = dict(given)
+        for x in order:
+            args = [known[arg] for arg in x.args]
+            plain = x.op not in ("abscissa", "spread")
+            known[x] = _value(x, args, {}) if plain else args[0] if args else ts
+        return np.broadcast_to(known[node.args[0]], ts.shape)
+
+    if node.op == "series":
+        return exact_loops.series(mp, body, dict(given)[node.args[1]])
+    if node.op == "crossing":
+        return exact_loops.crossing(mp, body, node.data)
+    return exact_loops.integral(mp, body)
+
+
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     with _lock, mp.workprec(bits), np.errstate(all="ignore"):
@@ -168,6 +189,10 @@ def evaluate(
     with precision(bits):
         known = {node: as_exact(value) for node, value in values.items()}
         for node in walk(roots, lambda node: node not in values):
-            if node not in known:
+            if node.op in LOOPS and node not in known:
+                inside = walk(node.args, lambda x: x.shape == OPEN)
+                given = tuple((x, known[x]) for x in inside if x.shape != OPEN)
+                known[node] = _loop(node, given, bits)
+            elif node not in known and node.shape != OPEN:
                 known[node] = _value(node, [known[arg] for arg in node.args], sizes)
         return [known[root] for root in roots]

@@ -18,7 +18,11 @@ from weakref import WeakValueDictionary
 Dim = str | int
 Shape = tuple[Dim, ...]
 
-REDUCTIONS = frozenset({"total", "largest", "every", "log_total_exp", "logdet"})
+# These reduce a formula in the `abscissa`, at points of their own choosing. Such a formula has the
+# shape OPEN, which no array has.
+LOOPS = frozenset({"integral", "series", "crossing"})
+OPEN: Shape = (0,)
+REDUCTIONS = LOOPS | {"total", "largest", "every", "log_total_exp", "logdet"}
 # Each entry of these depends on other entries than its own.
 STRUCTURAL = REDUCTIONS | {
     *("matmul", "outer", "transpose", "inverse", "pivots", "diagonal", "symmetrize"),
@@ -91,8 +95,8 @@ def _shape(op: str, args: tuple[Node, ...], data: Any) -> Shape:
         return data[1]
     if op in ("spread", "identity", "position"):
         return data
-    if op in REDUCTIONS:
-        return ()
+    if op in REDUCTIONS or op == "abscissa":
+        return OPEN if op == "abscissa" else ()
     if op == "outer":
         return args[0].shape + args[1].shape
     if op in ("pivots", "diagonal"):
@@ -114,7 +118,11 @@ def _symmetric(op: str, args: tuple[Node, ...], data: Any) -> bool:
 
 
 _interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
-_EXACT = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+_EXACT: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+}
 _EXACT |= {"neg": operator.neg, "abs": operator.abs, "max": max, "min": min}
 _COMPARE = {"less": operator.lt, "at_most": operator.le, "equal": operator.eq}
 _LINEAR = {"mul", "matmul", "outer", "total", "spread", "diagonal", "symmetrize"}
@@ -187,7 +195,7 @@ def _fold(op: str, args: tuple[Node, ...], data: Any) -> Node | None:
             return a
         case "log" | "lgamma" if a is ONE:
             return ZERO
-        case "sin" if a is ZERO:
+        case "sin" | "integral" | "series" if a is ZERO and len(args) <= 1 + (op == "series"):
             return ZERO
         case "exp" | "cos" | "sqrt" if a is (ONE if op == "sqrt" else ZERO):
             return ONE
@@ -254,6 +262,10 @@ def dependents(roots: Iterable[Node], sources: Iterable[Node]) -> set[Node]:
 
 def depends(node: Node, sources: Iterable[Node]) -> bool:
     return not set(sources).isdisjoint(walk([node]))
+
+
+def has_loops(roots: Iterable[Node]) -> bool:
+    return any(node.op in LOOPS for node in walk(roots))
 
 
 def rebuild(node: Node, args: Sequence[Node]) -> Node:

@@ -39,6 +39,16 @@ outer, diagonal, symmetrize = map(_operation, ("outer", "diagonal", "symmetrize"
 inverse, logdet, pivots = map(_operation, ("inverse", "logdet", "pivots"))
 
 
+abscissa = _operation("abscissa")  # The t of the next three
+integral = _operation("integral")  # ∫ f(t) dt over t > 0; NaN unless it converges
+series = _operation("series")  # Of f and n: f(0) + … + f(n − 1)
+
+
+def crossing(bits: int, f: Any) -> Node:
+    """A t at which f(t) stops being positive. It only places a rule, so it has no derivative."""
+    return make("crossing", f, data=bits)
+
+
 def polygamma(order: int, x: Any) -> Node:
     return make("polygamma", x, data=order)
 

@@ -45,7 +45,7 @@ class Base:
         """The point at given θ or η, by the closed inverse."""
         f = self.formulas
         point, requires = f.inverse(f"from_{side}", target)
-        blocks = zip(f.coordinates(side).blocks, target, f.blocks(side, point), strict=True)
+        blocks = zip(f.coordinates(side).blocks, target, f.blocks(side, tuple(point)), strict=True)
         if side == "expectation" and any(b.simplex or b.centred for b in f.space.blocks):
             for block, wanted, reached in blocks:  # The inverse rescales whatever sum it is given.
                 if block.closed and not block.simplex and block.shape:

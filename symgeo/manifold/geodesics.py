@@ -28,7 +28,7 @@ _ARGUMENTS = {
 class Geodesics(Tensors):
     def _geodesic_signature(self, name: str) -> Signature:
         f = self.formulas
-        result = {"exp": f.space, "geodesic": f.space, "distance": ()}.get(name, f.tangents)
+        result: Any = {"exp": f.space, "geodesic": f.space, "distance": ()}.get(name, f.tangents)
         signature = self._signature(
             "fisher_rao" if name == "distance" else name, result, *_ARGUMENTS[name]
         )

@@ -149,7 +149,8 @@ class Tensors(Base):
             for i in range(0, m, step):
                 units = self._tangents(np.eye(min(step, m - i), m, i), batch)
                 values = self._flattened(row(points, *others, units), batch)
-                out[(..., slice(None), *fixed, slice(i, i + step))] = values.mT
+                place: Any = (..., slice(None), *fixed, slice(i, i + step))
+                out[place] = values.mT
         return out
 
     def metric(self, p: Any, *, errors: str = "raise") -> Any:
@@ -187,7 +188,12 @@ class Tensors(Base):
 
     def natural_gradient(self, p: Any, grad: Any, *, errors: str = "raise") -> Any:
         """g⁻¹ grad: the tangent of steepest ascent, for a gradient in the parameters."""
-        return self._natural_gradient(p, grad, errors=errors)
+        if self.formulas.has("raise_index"):
+            return self._natural_gradient(p, grad, errors=errors)
+        batch = self._layout(p)[1]  # The metric has no structure to solve by: go through it dense.
+        frame = self._frame(self.metric(p, errors=errors), batch)
+        along_frame = frame @ self._flattened(grad, batch)[..., None]
+        return self._tangents((frame.mT @ along_frame)[..., 0], batch)
 
     def sectional_curvature(self, p: Any, u: Any, v: Any, *, errors: str = "raise") -> Any:
         """The Gaussian curvature, at p, of the plane that u and v span."""

@@ -105,7 +105,7 @@ def _through_stub(key: str, body: Any, arity: int, decorator: Callable[..., Any]
         return sys.modules[name].compiled
 
 
-def _entry_point(key: str, body: Any, signature: Any) -> Callable[..., Any]:
+def _entry_point(key: str, body: Any, signature: Any) -> Any:
     jit = numba.njit(signature, cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     return _through_stub(key, body, len(signature.args), jit)
 

@@ -1,6 +1,7 @@
 """The last tier: mpmath at rising precision, and limits at removable singularities and poles."""
 
 import functools
+import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -72,7 +73,7 @@ def resolve(
         for group, array in zip(program.inputs, arrays, strict=False)
     ]
     pairs = zip(program.outputs, program.shapes, strict=True)
-    widths = [len(group) * int(np.prod([sizes.get(d, d) for d in shape])) for group, shape in pairs]
+    widths = [len(group) * math.prod(int(sizes.get(d, d)) for d in shape) for group, shape in pairs]
     seen: dict[bytes, tuple[int, Any]] = {}
     failed = []
     for row in (rows >> 2).tolist():

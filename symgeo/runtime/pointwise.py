@@ -168,7 +168,7 @@ def _has_nan(batch: Batch, arrays: Sequence[np.ndarray]) -> np.ndarray:
 def program(
     signature: Signature, build: Callable[..., Any], *, floor: float = 0, entrywise: bool = True
 ) -> Program:
-    """Trace `build`, which takes a clean point for each argument and returns nodes or a `Result`."""
+    """Trace `build`, which takes each argument's clean point and gives nodes or a `Result`."""
     spaces = list(signature.arguments.values())
     given = [space.variables(f"x{i}") for i, space in enumerate(spaces)]
     built = build(*(space.clean(point) for space, point in zip(spaces, given, strict=True)))

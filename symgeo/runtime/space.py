@@ -97,7 +97,7 @@ class Space:
 
     @functools.cached_property
     def definite(self) -> bool:
-        """Whether its matrices are definite, so that their diagonals give the scale of each entry."""
+        """Whether its matrices are definite, so that the diagonal gives each entry's scale."""
         tests = [constraint.holds for constraint in self.domain(self.clean(self.variables("x")))]
         return any(node.op == "pivots" for node in walk(tests))
 
@@ -117,8 +117,8 @@ class Space:
                 point = point[names] if set(point.columns) == set(names) else point
             return [real_array(point, argument)]
         if not isinstance(point, tuple | list) or len(point) != len(self.blocks):
-            names = ", ".join(block.name for block in self.blocks)
-            raise DomainError(f"{argument} must be a tuple ({names}) for {self.name}")
+            listed = ", ".join(block.name for block in self.blocks)
+            raise DomainError(f"{argument} must be a tuple ({listed}) for {self.name}")
         return [real_array(part, argument) for part in point]
 
     def point(self, arrays: Sequence[np.ndarray]) -> Any:
@@ -158,7 +158,7 @@ def number(name: str) -> Space:
 
 def real_array(value: Any, argument: str) -> np.ndarray:
     if isinstance(value, np.ma.MaskedArray):  # A masked entry is a missing one.
-        value = value.astype(np.result_type(value, float)).filled(np.nan)
+        value = np.where(np.ma.getmaskarray(value), np.nan, value.data)
     try:
         array = np.asarray(value)
         if array.dtype == object and hasattr(value, "to_numpy"):  # pandas' nullable columns

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symgeo.graph.bounds import Arithmetic
-from symgeo.graph.node import STRUCTURAL, Dim
+from symgeo.graph.node import LOOPS, STRUCTURAL, Dim
 from symgeo.native import cache, special
 from symgeo.native.rows import compile_rows
 from symgeo.runtime.program import UNRESOLVED, Program
@@ -49,6 +49,10 @@ class Runner:
             for node, shape in zip(program.nodes, shapes, strict=True)
         )  # fmt: skip
         self._later = ["near", "twofold"] if program.has_divergence else ["twofold"]
+        if any(node.op in LOOPS for node in program.nodes):
+            self.cost *= 150  # About as many abscissas. More digits do not help a rule converge.
+        else:
+            self._later.append("exact")
         self._kernel = functools.cache(self._compile)
 
     def _compile(self, tier: str) -> Callable[..., int]:
@@ -77,7 +81,7 @@ class Runner:
     def refine(self, rows: Failures, arrays: Sequence[Floats]) -> Failures:
         """Take the rows that the first tier listed through the others."""
         failed = []
-        for tier in [*self._later, "exact"]:
+        for tier in self._later:
             settled = (rows & 3) != UNRESOLVED
             if settled.any():
                 failed.append(rows[settled])

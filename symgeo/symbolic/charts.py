@@ -109,7 +109,7 @@ def in_coordinates(geometry: Geometry, legendre: Legendre, side: str) -> Declara
         declaration,
         parameters=tuple(symbols.values()),
         side=side,
-        potential=write(legendre.potential(side)),
+        potential=write(legendre.potential(side)),  # type: ignore[arg-type]
         coordinates=tuple(symbols.values()),
         domain=tuple(relation for relation in (*fixed, *domain) if relation is not sp.true),
         periodic=(),
@@ -148,12 +148,12 @@ def at_size(geometry: Geometry, sizes: Mapping[str, int]) -> tuple[Declaration, 
     if sorted(sizes) != wanted or not all(int(n) == n and n > 0 for n in sizes.values()):
         example = ", ".join(f"{dim}=2" for dim in wanted)
         raise ValueError(
-            f'index tensors of "{geometry.name}" need its sizes, as in ({example}); got {dict(sizes)}'
+            f'index tensors of "{geometry.name}" need the sizes ({example}); got {dict(sizes)}'
         )
     values, entries, symbols = {}, {}, {}
     for symbol, x in zip(declaration.parameters, geometry.x, strict=True):
         shape = [int(sizes.get(dim, dim)) for dim in x.shape]  # type: ignore[arg-type]
-        array = np.empty(shape, dtype=object)
+        array: Any = np.empty(shape, dtype=object)
         for index in np.ndindex(*shape):
             array[index] = variable(f"{x.data[0]}{sorted(index)}") if index else x
         if x in (*geometry.domain.simplices, *geometry.logits):
@@ -185,7 +185,8 @@ def at_size(geometry: Geometry, sizes: Mapping[str, int]) -> tuple[Declaration, 
     if geometry.side == "natural" and (geometry.logits or geometry.domain.simplices):
         potential -= _gauge_share(geometry, blocks, values, sizes)
     return Declaration(
-        declaration.name, declaration.kind, tuple(entries), write(potential), tuple(map(write, coordinates)),
+        declaration.name, declaration.kind, tuple(entries), write(potential),
+        tuple(map(write, coordinates)),
         tuple(x for x in (*fixed, *domain) if x is not sp.true), declaration.constants,
         side=geometry.side,
     ), entries  # fmt: skip

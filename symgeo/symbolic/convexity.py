@@ -59,11 +59,18 @@ def _dense_metric(geometry: Geometry, sample: Sample) -> Any:
             if unit.any() and list(index) == sorted(index):
                 basis.append(zeros | {v: unit})
     images = [geometry.domain.evaluate(geometry.lowered, sample | tangent) for tangent in basis]
+    units = np.array([np.concatenate([x.ravel() for x in u.values()]) for u in basis])
     with exact.precision(256):
-        return np.array([
-            [sum(np.sum(exact.as_exact(u[v]) * w) for v, w in zip(geometry.v, image, strict=True)) for image in images]
-            for u in basis
-        ])  # fmt: skip
+        entries = [
+            np.concatenate(
+                [
+                    np.broadcast_to(w, x.shape).ravel()
+                    for w, x in zip(image, zeros.values(), strict=True)
+                ]
+            )
+            for image in images
+        ]
+        return exact.as_exact(units) @ np.array(entries).T
 
 
 def check_samples(geometry: Geometry) -> bool:

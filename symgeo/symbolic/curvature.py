@@ -30,7 +30,8 @@ def inverse_metric(geometry: Geometry) -> list[Point]:
 
 def bilinear(geometry: Geometry, formulas: Point) -> Entries:
     """The entries [k, i, j] of a vector that is bilinear and symmetric in u and v."""
-    entries, units = {}, basis(geometry)
+    entries: Entries = {}
+    units = basis(geometry)
     for i, j in itertools.combinations_with_replacement(range(len(units)), 2):
         values = simplify(contract(geometry, formulas, units[i], units[j]), geometry.facts)
         for k, value in enumerate(values):

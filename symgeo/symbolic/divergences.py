@@ -29,16 +29,20 @@ def _node(compiler: "Compiler", name: str) -> Node:
                 f"the distance of {geometry.name} has no formula; its kernel solves for it"
             )
         kinds = [(factor.kind, len(factor.coordinates)) for factor in model.factors]
-        ends = [geometry.at(model.coordinates, x) for x in (legendre.p, legendre.q)]
+        x, y = (geometry.at(model.coordinates, end) for end in (legendre.p, legendre.q))
         value = distance(
-            kinds, [x.radius for x in model.factors], *ends, model.steps(geometry, legendre)
+            kinds,
+            [factor.radius for factor in model.factors],
+            x,
+            y,
+            model.steps(geometry, legendre),
         )
         return simplified(value, legendre.facts)
     side = side_of(name, geometry.name, geometry.declaration.kind, legendre.jensen_sides)
     gap, alpha = legendre.jensen(side), geometry.weight
     if gap is None:
         raise NoClosedForm(
-            f"{name} of {geometry.name} needs the inverse of its {side} coordinates, which has no formula"
+            f"{name} of {geometry.name} has no formula: its {side} coordinates have no inverse"
         )
     return FORMS[name].finish(
         alpha, *(substitute([gap], {alpha: w})[0] for w in FORMS[name].weights(alpha))

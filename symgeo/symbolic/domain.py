@@ -1,6 +1,7 @@
 """The domain: its constraints, a chart that is free of its simple bounds, and points inside it."""
 
 import functools
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -153,12 +154,12 @@ class Domain:
 
     def _draw(self, x: Node, source: random.Random, scale: float) -> Any:
         """Few bits, so that sums are exact; vectors sum to 0, as some tangents must."""
-        shape = [self.sizes.get(dim, dim) for dim in x.shape]
-        count = int(np.prod(shape))
+        shape = [self.sizes[dim] for dim in x.shape]
+        count = math.prod(shape)
         values = np.array([source.randrange(-(2**20), 2**20) for _ in range(count)]) * 2.0**-19
         if len(shape) == 1 and x.data[0].startswith(("u_", "v_")) and self.simplices:
             values[-1] -= values.sum()
-        values = scale * values.reshape(shape)  # type: ignore[arg-type]
+        values = scale * values.reshape(shape)
         return (values + values.T) / 2
 
     def _candidates(self) -> Iterator[Sample]:

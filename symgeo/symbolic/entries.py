@@ -1,7 +1,7 @@
 """Spell vectors and matrices out as scalars, at sizes that the user picks."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ def _inverse(matrix: Any) -> Any:
     )
 
 
-_TENSOR = {
+_TENSOR: dict[str, Callable[..., Any]] = {
     "total": lambda x: add_all(x.flat),
     "log_total_exp": lambda x: ops.log(add_all(map(ops.exp, x.flat))),
     "matmul": np.matmul,

@@ -186,7 +186,7 @@ class _Detector:
         return tuple(found)
 
     def _lines(self, x: Node, g: Node) -> Iterator[Factor]:
-        """∫ √g, sought among the arc lengths of the families whose variance is simple in the mean."""
+        """∫ √g, sought among the arc lengths of families with a simple variance function."""
         geometry = self.geometry
 
         def slope(node: Node) -> Node:
@@ -213,7 +213,7 @@ class _Detector:
                 ops.atan(y),
                 ops.log_ratio(y, 1 - y),
             ]
-        options = [("flat", (y,)) for y in dict.fromkeys(shapes)]
+        options: list[tuple[str, Point]] = [("flat", (y,)) for y in dict.fromkeys(shapes)]
         options += [("sphere", (sqrt(y), sqrt(1 - y))) for y in inner if not x.shape]
         for kind, coordinates in options:
             ratio = g / add_all(slope(y) ** 2 for y in coordinates)

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -75,7 +75,7 @@ def find_inverse(
 
 
 class Legendre:
-    """Everything here is for a family with a potential. Divergences are in `p`, `q` and `weight`."""
+    """For a family with a potential. Divergences are in `p`, `q` and the geometry's `weight`."""
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = geometry
@@ -101,7 +101,7 @@ class Legendre:
             value -= geometry.potentials["expectation"]
         constant = [x for x in geometry.facts.inequalities if not depends(x, geometry.x)]
         return simplified(
-            *geometry.at([value], inverse.values),
+            geometry.at([value], inverse.values)[0],
             Facts((*constant, *inverse.requires), inverse.unit_sums),
         )
 
@@ -112,7 +112,7 @@ class Legendre:
         sample = {**first, geometry.weight: 0.375}
         for x, (p, q) in zip(geometry.x, ends, strict=True):
             sample |= {p: first[x], q: second[x]}
-        shifts, differences = {}, {}
+        shifts, differences = dict[Node, Node](), dict[Node, Node]()
         for x, u, (p, q) in zip(geometry.x, geometry.u, ends, strict=True):
             if depends(value, [p]) and not any(
                 depends(c, [x]) for c in geometry.facts.inequalities
@@ -122,7 +122,7 @@ class Legendre:
                     shifts |= {p: u, q: ZERO}
                     differences[u] = p - q
         hints = (1 - geometry.weight, *(p - q for p, q in ends if len(p.shape) < 2))
-        value = simplified(*substitute([value], shifts), self.facts | Facts(factors=hints))
+        value = simplified(substitute([value], shifts)[0], self.facts | Facts(factors=hints))
         return substitute([value], differences)[0]
 
     def _at(self, formulas: Sequence[Node]) -> tuple[Point, Point]:
@@ -239,7 +239,7 @@ class Legendre:
         ):
             return False
         terms = zip(theta, declared.statistic, strict=True)
-        exponent = sum(float(x) * t for x, t in terms) + (declared.carrier or 0)
+        exponent: Any = sum(float(x) * t for x, t in terms) + (declared.carrier or 0)
         values = {symbol: float(sample[x]) for symbol, x in self.geometry.symbols.items()}
         ends = [end for end in (declared.support.inf, declared.support.sup) if end.is_infinite]
         far = [{**values, declared.variable: 1e40 if end > 0 else -1e40} for end in ends]

@@ -15,6 +15,7 @@ from symgeo.errors import DeclarationError
 from symgeo.graph import ops
 from symgeo.graph.node import FALSE, PI, TRUE, ZERO, Dim, Node, Shape, add_all, as_node, make
 from symgeo.graph.ops import exp, lgamma
+from symgeo.symbolic.contraction import aligned, contract
 
 _SAME_NAME = "exp log sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc"
 _OF_RECIPROCAL = {"acot": "atan", "asec": "acos", "acsc": "asin"}
@@ -151,7 +152,7 @@ class Reader:
     def _scalar(self, expr: Any) -> Node:
         name = type(expr).__name__
         if expr in self._indices:
-            return ops.position(self._indices[expr])
+            return aligned((ops.position(self._indices[expr]), (expr,)), self._indices)
         if expr in self.symbols or expr in _NUMBERS:
             return self.symbols[expr] if expr in self.symbols else _NUMBERS[expr]
         if expr.is_Rational or expr.is_Float:  # 1.37 means 137/100, as it was typed.
@@ -204,37 +205,39 @@ class Reader:
         return exp(self._read_sum(sp.Sum(sp.log(expr.function), *expr.limits)))
 
     def _read_sum(self, expr: Any) -> Node:
-        body, limits = expr.function, expr.limits
-        if len(limits) == 2 and any(
-            {x.i, x.j} == set(expr.variables) for x in body.atoms(MatrixElement)
-        ):
-            dim = self._indexes(body, limits[0][0])
-            if any(low != 0 or dimension(high + 1) != dim for _, low, high in limits):
-                raise self.fail(f"sums over a part of a matrix in {expr}")
-            entries = self._within({tuple(expr.variables): dim}, body)  # type: ignore[dict-item]
-            return ops.total(ops.spread(entries, (dim, dim)))  # type: ignore[arg-type]
-        body = body if len(limits) == 1 else sp.Sum(body, *limits[:-1])
-        index, low, high = limits[-1]
-        if any(
-            body.has(other) and other in body.free_symbols
-            for other in self._indices
-            if other != index
-        ):
-            outside, inside = sp.factor_terms(body).as_independent(index, as_Add=False)
-            if outside == 1:
-                raise self.fail(f"has a double sum that does not factor: {expr}")
-            return self.read(outside) * self.read(sp.Sum(inside, (index, low, high)))
+        body, (index, low, high) = expr.function, expr.limits[0]
+        if len(expr.limits) > 1 or not self._indices.keys().isdisjoint(expr.free_symbols):
+            return self._multiple_sum(expr)
         dim = self._indexes(body, index)
         if dim is None and (high - low).is_Integer and high - low < 1000:
             return add_all(self.read(body.subs(index, low + k)) for k in range(high - low + 1))
         if high.is_infinite or low.is_infinite:
             raise self.fail(f"has an infinite sum, which has no kernel: {expr}")
         if dim is None or self.read(high - low + 1) is ops.size(dim):
-            body, low, high = body.subs(index, index + low), 0, high - low
-            dim = dimension(high + 1)
-            return ops.total(ops.spread(self._within({index: dim}, body), (dim,)))
+            dim = dimension(high - low + 1)
+            entries = self._within({index: dim}, body.subs(index, index + low))
+            return ops.total(ops.spread(entries, (dim,)))
         inside = (ops.position(dim) >= self.read(low)) & (ops.position(dim) <= self.read(high))
         return ops.total(ops.where(inside, self._within({index: dim}, body), 0))
+
+    def _multiple_sum(self, expr: Any) -> Node:
+        """SymPy writes an entry of a matrix product as such a sum."""
+        if any(low != 0 or not (high + 1).is_Atom for _, low, high in expr.limits):
+            raise self.fail(f"has a multiple sum whose indices do not run from 0 to n - 1: {expr}")
+        summed = {index: dimension(high + 1) for index, _, high in expr.limits}
+        dims, terms = {**self._indices, **summed}, []
+        for term in sp.Add.make_args(sp.expand_mul(expr.function, deep=False)):
+            factors = []
+            for factor in sp.Mul.make_args(term):
+                axes = {index: dim for index, dim in dims.items() if index in factor.free_symbols}
+                if len(axes) > 2:
+                    raise self.fail(f"has more than two indices in {factor}")
+                factors.append(
+                    (ops.spread(self._within(axes, factor), (*axes.values(),)), (*axes,))
+                )
+            left = (aligned(factor, self._indices) for factor in contract(factors, summed))
+            terms.append(reduce(operator.mul, left))
+        return add_all(terms)
 
     def _read_indexed(self, expr: Any) -> Node:
         if expr.base not in self.symbols or len(expr.indices) != 1:
@@ -243,7 +246,7 @@ class Reader:
 
     def _entry(self, vector: Node, index: Any, expr: Any) -> Node:
         if index in self._indices:
-            return vector
+            return aligned((vector, (index,)), self._indices)
         if index.free_symbols & self._indices.keys():
             raise self.fail(f"has the shifted index {expr}; only the plain index has a kernel")
         return ops.total(
@@ -254,12 +257,13 @@ class Reader:
         node, is_row = self._matrix(expr.parent)
         if len(node.shape) < 2:
             return self._entry(node, expr.j if is_row else expr.i, expr) if node.shape else node
-        if (expr.i, expr.j) in self._indices or (expr.j, expr.i) in self._indices:
-            return node if (expr.i, expr.j) in self._indices else node.T
+        if len(self._indices) == 2 and {expr.i, expr.j} == self._indices.keys():
+            return aligned((node, (expr.i, expr.j)), self._indices)
         if expr.i == expr.j:
             return self._entry(ops.diagonal(node), expr.i, expr)
-        row = self._unit(node.shape[0], self.read(expr.i)) @ node
-        return self._entry(row, expr.j, expr)
+        fixed, other = (expr.j, expr.i) if expr.i in self._indices else (expr.i, expr.j)
+        node = node.T if expr.i in self._indices else node
+        return self._entry(self._unit(node.shape[0], self.read(fixed)) @ node, other, expr)
 
     def _unit(self, dim: Dim, place: Node | int) -> Node:
         return ops.where(ops.equal(ops.position(dim), place), 1, 0)

@@ -172,7 +172,8 @@ class Writer:
         args = [self._matrix(x) if x.shape else self._entry(x, ()) for x in node.args]
         if any(x is None for x in args):
             return None
-        match node.op, *args:
+        call: list[Any] = [node.op, *args]
+        match call:
             case "matmul", a, b:
                 return a * b if len(node.shape) == 2 else self._transposed(node.args[1], b) * a
             case "outer", a, b:
