@@ -33,7 +33,7 @@ def _block(block, count, size, rng):
     if block.simplex:
         return rng.dirichlet(np.full(size, 3.0), count)
     styles = [rng.normal(size=shape), rng.uniform(0.6, 6, shape), rng.uniform(0.1, 0.9, shape)]
-    styles.append(styles[-1] / size)
+    styles += [styles[2] / size, styles[1] + 1.2 * size] if size > 1 else []
     choice = rng.integers(len(styles), size=count)
     values = np.stack(styles)[choice, np.arange(count)]
     return values - values.mean(axis=-1, keepdims=True) if block.centred else values

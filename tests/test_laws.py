@@ -83,7 +83,7 @@ def test_divergences_agree(name, size):
 @pytest.mark.parametrize(("name", "size"), ALL)
 def test_metric_is_the_hessian_of_kl(name, size):
     m, p, _ = setting(name, size)
-    v, step = tangent(m, p, 3), 1e-5
+    v, step = tangent(m, p, 3), 1e-6
     bend = (m.kl(p, moved(p, v, step)) + m.kl(p, moved(p, v, -step))) / step**2
     assert_close(bend, np.ones(len(bend)), 1e-7)
     rows = flat(v)

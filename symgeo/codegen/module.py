@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from symgeo.codegen.printer import Printer, bracketed
 from symgeo.graph import ops
-from symgeo.graph.node import ZERO, Node, all_of, as_node, depends
+from symgeo.graph.node import Node, depends
 from symgeo.loading import FORMAT
-from symgeo.runtime.space import Block, Point
+from symgeo.runtime.space import Block
 from symgeo.symbolic.curvature import scalar_curvature
 from symgeo.symbolic.derive import POTENTIAL, Geometry
 from symgeo.symbolic.isometry import Model
@@ -38,20 +38,7 @@ def _domain_functions(geometry: Geometry) -> Iterator[Function]:
     yield Function("to_chart", x, doc, tuple(map(domain.to_chart, x)))
     back = domain.from_chart(dict(zip(x, chart, strict=True)))
     yield Function("from_chart", chart, "The inverse of `to_chart`.", back)
-    yield Function("interior", (), "A point inside the domain.", _interior(geometry))
-
-
-def _interior(geometry: Geometry) -> Point:
-    domain, sample = geometry.domain, geometry.domain.samples[0]
-    origin = {x: ops.identity(x.shape[0]) if len(x.shape) == 2 else ZERO for x in geometry.x}
-    point = domain.from_chart(origin)
-    shaped = [ops.spread(y, x.shape) for x, y in zip(geometry.x, point, strict=True)]
-    if domain.evaluate(geometry.at([all_of(geometry.facts.inequalities)], shaped), sample)[0]:
-        return point
-    return tuple(
-        as_node(float(sample[x])) if not x.shape else y * (1 if sample[x].flat[0] > 0 else -1)
-        for x, y in zip(geometry.x, point, strict=True)
-    )
+    yield Function("interior", (), "A point inside the domain.", domain.interior(x, geometry.inner))
 
 
 def _metric_functions(geometry: Geometry) -> Iterator[Function]:

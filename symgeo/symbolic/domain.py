@@ -24,6 +24,7 @@ from symgeo.graph.node import (
     Dim,
     Node,
     all_of,
+    as_node,
     dependents,
     depends,
     like,
@@ -206,6 +207,26 @@ class Domain:
             texts = "; ".join(constraint.text for constraint in self.constraints)
             raise DeclarationError(f'no point was found in the domain of "{self.name}": {texts}')
         return found
+
+    def interior(self, parameters: Point, formula: Node) -> Point:
+        """A point inside the domain at which `formula` has a value, for any size and constants."""
+
+        def place(x: Node, level: float) -> Node:
+            if len(x.shape) == 2:
+                return ops.identity(x.shape[0]) * (1 if self.samples[0][x][0, 0] > 0 else -1)
+            if x.shape and level < 0:  # Small enough for a bound on its sum
+                return level - ops.log(ops.size(x.shape[0]))
+            return as_node(level)
+
+        inside = all_of(self.facts.inequalities)
+        for level in (0, -1, 0.5, -3, 3):
+            point = self.from_chart({x: place(x, level) for x in parameters})
+            values = {x: ops.spread(y, x.shape) for x, y in zip(parameters, point, strict=True)}
+            test = substitute([inside & (abs(formula) > 0) & (abs(formula) < 2**1000)], values)
+            if all(self.evaluate(test, sample)[0] for sample in self.samples[:3]):
+                return point
+        pairs = zip(parameters, point, strict=True)
+        return tuple(y if x.shape else as_node(float(self.samples[0][x])) for x, y in pairs)
 
     def is_zero(self, node: Node) -> bool:
         """Whether a formula vanishes all over the domain, as far as its samples show."""

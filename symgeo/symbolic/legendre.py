@@ -42,13 +42,16 @@ def find_inverse(
     sums = [x for x in walk(formulas) if x.op in REDUCTIONS and depends(x, geometry.logits)]
     shiftless = substitute(formulas, {x: ZERO for x in sums if x.op == "log_total_exp"})
 
+    # Any shift of a redundant θ must lead back to the same point.
+    shifted = {y: f + int(prefix == "theta" and geometry.is_redundant(f)) for y, f in back.items()}
+
     def settled(x: Node, value: Node) -> Node:
         if x in domain.simplices:
             return value / ops.total(value)
         return centred(value) if x in geometry.logits else value
 
     def is_right(x: Node, value: Node) -> bool:
-        gap = settled(x, *substitute([value], back)) - settled(x, x)
+        gap = settled(x, *substitute([value], shifted)) - settled(x, x)
         return domain.is_zero(
             ops.sin(ops.pi * gap / geometry.periods[x]) if x in geometry.periods else gap
         )
