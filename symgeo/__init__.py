@@ -14,7 +14,7 @@ from symgeo.manifold.manifold import Manifold
 from symgeo.runtime.threads import get_num_threads, set_num_threads
 
 if TYPE_CHECKING:
-    from symgeo import gaussian, models
+    from symgeo import gaussian, hilbert, models
     from symgeo.constructors import bregman_family, exponential_family, from_metric, mixture_family
     from symgeo.family import Family
 
@@ -26,6 +26,7 @@ _LAZY = {
     "from_metric": "constructors",
     "mixture_family": "constructors",
     "gaussian": None,
+    "hilbert": None,
     "models": None,
 }
 
@@ -42,6 +43,7 @@ __all__ = [
     "from_metric",
     "gaussian",
     "get_num_threads",
+    "hilbert",
     "load",
     "mixture_family",
     "models",

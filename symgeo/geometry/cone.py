@@ -18,7 +18,6 @@ from symgeo.runtime.threads import check_interrupt
 from symgeo.runtime.tiers import Floats
 
 Solution = tuple[NDArray[Any], ...]
-_LARGEST_IN_LANES = 112
 
 
 def cost(d: int) -> float:
@@ -28,7 +27,7 @@ def cost(d: int) -> float:
 
 def distance(p: Floats, q: Floats) -> Solution:
     """√(½ Σ log² λ), over the eigenvalues λ of P⁻¹Q."""
-    if p.shape[-1] <= _LARGEST_IN_LANES:
+    if p.shape[-1] <= spectrum.LARGEST_IN_LANES:
         values = spectrum.measure(spectrum.length, p, q)
     else:
         values = np.array([*map(_large_distance, p, q)])

@@ -20,7 +20,7 @@ Stack = NDArray[Any]  # Rows along the last axis: `(rows,)`, `(d, rows)` or `(n,
 Algorithm = Callable[..., Sequence[Stack]]
 TOLERANCE = 3e-11
 _ENTRIES = 2**15  # Of a stack of matrices, so that the temporaries stay in the processor's cache
-_LARGEST_EXACT = 20  # mpmath would take hours on larger matrices.
+LARGEST_EXACT = 20  # mpmath would take hours on larger matrices.
 _MOST_DIGITS = 2500
 
 _context: ContextVar[Any] = ContextVar("mpmath", default=None)
@@ -77,7 +77,7 @@ def solve(algorithm: Algorithm, *arrays: NDArray[np.float64]) -> tuple[NDArray[A
 def _solve_chunk(algorithm: Algorithm, stacks: list[Stack], d: int) -> list[Stack]:
     *results, loss = algorithm(*stacks)
     codes = np.where((loss * rounding() <= TOLERANCE) & _finite(results), DONE, UNRESOLVED)
-    for row in np.flatnonzero(codes != DONE) if d <= _LARGEST_EXACT else ():
+    for row in np.flatnonzero(codes != DONE) if d <= LARGEST_EXACT else ():
         exact = _solve_exactly(algorithm, [x[..., row : row + 1] for x in stacks], loss[row])
         if exact:
             codes[row] = DONE if _finite(exact).all() else OUTSIDE

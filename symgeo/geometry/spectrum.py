@@ -8,7 +8,7 @@ Each e errs by a few roundings of the largest; a row for which that is too much 
 import functools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -23,6 +23,7 @@ from symgeo.runtime.tiers import Floats
 
 # A measure of a pair, from log c and the column of log(1 + e)
 Summary = Callable[[Lanes, Tile], Lanes]
+LARGEST_IN_LANES = 112  # LAPACK takes larger matrices.
 LOSS = 2.0**16  # How many roundings of the result an eigenvalue's error may come to
 _NEGLIGIBLE = 2.0**-100  # A squared off-diagonal entry, once the largest entry is 1
 _FLOOR = 2.0**-200  # Keeps a sweep from dividing by 0 where the matrix has split
@@ -38,16 +39,36 @@ def length(offset: Lanes, logs: Tile) -> Lanes:
     return (0.5 * dot(whole, whole, 0, logs.size)).sqrt()
 
 
+class Spectrum(NamedTuple):
+    """The eigenvalues are ratio · (1 + scale · values)."""
+
+    ratio: Lanes
+    scale: Lanes
+    values: Tile
+    conditioning: Lanes  # The largest quotient of an entry of P's diagonal by its pivot
+
+
 def measure(summary: Summary, p: Floats, q: Floats) -> Floats:
     """`summary` of each pair of matrices, `(rows, d, d)` each; NaN where it is in doubt."""
-    out = np.empty(len(p))
-    _compiled(summary)(np.ascontiguousarray(p, float), np.ascontiguousarray(q, float), out)
+    return run(_measure(summary), p, q, 1)[0]
+
+
+def run(kernel: Callable[..., int], p: Floats, q: Floats, results: int) -> Floats:
+    out = np.empty((results, len(p)))
+    kernel(np.ascontiguousarray(p, float), np.ascontiguousarray(q, float), out)
     return out
 
 
 @functools.cache
-def _compiled(summary: Summary) -> Callable[..., int]:
-    kinds = [types.Array(types.float64, axes, "C") for axes in (3, 3, 1)]
+def _measure(summary: Summary) -> Callable[..., int]:
+    return compiled(cache.source_key(summary), lambda found: [_summarise(summary, found)])
+
+
+def compiled(
+    key: str, finish: Callable[[Spectrum], list[Lanes]], *, step: bool = False
+) -> Callable[..., int]:
+    """A kernel for `run`. With `step`, its second matrices are Q − P, and c is 1."""
+    kinds = [types.Array(types.float64, axes, "C") for axes in (3, 3, 2)]
 
     def write(context: Any, *values: ir.Value) -> ir.Value:
         (p, (rows, d, _)), (q, _), (out, _) = map(functools.partial(opened, context), kinds, values)
@@ -57,27 +78,28 @@ def _compiled(summary: Summary) -> Callable[..., int]:
             diagonal, squares, work = (Tile(layout, d, 1) for _ in range(3))
             for first in loop(0, rows, WIDTH):
                 own = [where(first + i < rows, first + i, rows - 1) for i in range(WIDTH)]
-                ratio = _read(p, q, [row * factor.size for row in own], factor, gap)
-                factorise(factor)
+                ratio = _read(p, q, [row * factor.size for row in own], factor, gap, step)
+                conditioning = factorise(factor)
                 whiten(factor, gap, work)
                 scale = eigenvalues(gap, diagonal, squares, work)
-                scatter(out, own, _summarise(summary, ratio, scale, diagonal))
+                for k, result in enumerate(finish(Spectrum(ratio, scale, diagonal, conditioning))):
+                    scatter(out, [row + rows * k for row in own], result)
         return rows.value
 
-    key = cache.digest(cache.source_key(measure), cache.source_key(summary))
+    key = cache.digest(cache.source_key(compiled), key, repr(step))
     return cache.traced_function(key, write, types.int64(*kinds))
 
 
-def _read(p: ir.Value, q: ir.Value, starts: list[Int], first: Tile, gap: Tile) -> Lanes:
+def _read(p: ir.Value, q: ir.Value, starts: list[Int], first: Tile, gap: Tile, step: bool) -> Lanes:
     """Fill the lower triangles with P and Q / c − P, both symmetrised, and return c."""
-    d, ratio = first.width, gather(q, starts) / gather(p, starts)
-    half = 0.5 / ratio
+    d, ratio = first.width, Lanes.of(1.0) if step else gather(q, starts) / gather(p, starts)
+    half, taken = 0.5 / ratio, 0.0 if step else -ratio
     for i in loop(0, d):
         for j in loop(0, i + 1):
             places = [[start + entry for start in starts] for entry in (i * d + j, j * d + i)]
             (p0, p1), (q0, q1) = ([gather(x, place) for place in places] for x in (p, q))
             first[i, j] = 0.5 * p0 + 0.5 * p1
-            gap[i, j] = (fma(-ratio, p0, q0) + fma(-ratio, p1, q1)) * half
+            gap[i, j] = (fma(taken, p0, q0) + fma(taken, p1, q1)) * half
     # Towards underflow, Q − cP would be rounded to a fixed step.
     least = Cell(ratio)
     for i in loop(0, d):
@@ -184,7 +206,8 @@ def _deflate(diagonal: Tile, squares: Tile, m: Int) -> None:
     diagonal[m] = where(squares[m - 1] <= _NEGLIGIBLE, diagonal[m], math.nan)
 
 
-def _summarise(summary: Summary, ratio: Lanes, scale: Lanes, values: Tile) -> Lanes:
+def _summarise(summary: Summary, found: Spectrum) -> Lanes:
+    ratio, scale, values, _ = found
     low, size = Cell(Lanes.of(0.0)), Cell(Lanes.of(0.0))
     for i in loop(0, values.size):
         e = values[i] * scale

@@ -1,0 +1,147 @@
+"""The extreme eigenvalues of P⁻¹Q, quickly where that is safe and carefully elsewhere.
+
+Matrices are `(rows, d, d)`. An *embedding* takes the stacks of two points to P, Q and Q − P, or
+those of a point and a tangent to P and V, in whatever precision is in use.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from symgeo.geometry import extremes, normal, normal_bounds, pencil, precision
+from symgeo.geometry import stacks as st
+from symgeo.geometry.cone import Solution
+from symgeo.geometry.precision import Stack, context, log, log1p, ratio
+from symgeo.graph.node import Dim
+from symgeo.native.rows import DONE
+from symgeo.runtime.pointwise import Pointwise, Signature, Solved
+from symgeo.runtime.tiers import Failures, Floats
+
+Embedding = Callable[..., tuple[Stack, ...]]
+_NEAR = 0.75  # As in `pencil`
+
+
+def cone_chord(p: Floats, q: Floats) -> Solution:
+    return _mended(extremes.span(p, q), _cone_chord, p, q)
+
+
+def embedded_chord(embed: Embedding, careful: Any, *arrays: Floats) -> Solution:
+    """For spaces that lie across the cone, so that 1 is between the extreme eigenvalues."""
+    with np.errstate(all="ignore"):
+        p, _, gap = (np.moveaxis(x, -1, 0) for x in embed(*(np.moveaxis(x, 0, -1) for x in arrays)))
+    careful = careful or (lambda *stacks: _chord(*embed(*stacks), 0.0))
+    return _mended(extremes.span(p, gap, step=True), careful, *arrays)
+
+
+def rates(embed: Embedding, *arrays: Floats) -> Solution:
+    def algorithm(*stacks: Stack) -> tuple[Stack, ...]:
+        p, v = map(st.symmetric, embed(*stacks))
+        gap, first, second = _cross(p, v)
+        values = st.eigh(st.whitened(st.cholesky(p * first), gap * first))[0] / (first * p[0, 0])
+        low, high = values.min(axis=0) / second, values.max(axis=0) / second
+        return high - low, -low - v[0, 0] / p[0, 0], _conditioning(p)
+
+    return precision.solve(algorithm, *arrays)
+
+
+def normal_chord(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
+    """From the standardised pair: Σ + μμᵀ itself would lose Σ beside a distant mean."""
+    pair, mean, blur = normal.standardise(p_mean, p_cov, q_mean, q_cov)
+    logs, errors = normal_bounds.embedded_logs(mean, pair.logs)
+    length, up = logs.max(axis=0) - logs.min(axis=0), logs.max(axis=0)
+    loss = ratio(st.largest(errors) + blur, length) + pair.loss()
+    return length, up, loss + _conditioning(p_cov, q_cov) / np.maximum(length, 1)
+
+
+def _mended(quick: Floats, careful: precision.Algorithm, *arrays: Floats) -> Solution:
+    (length, up), codes = quick, np.full(quick.shape[1], DONE)
+    rows = np.flatnonzero(np.isnan(length))
+    if len(rows):
+        length[rows], up[rows], codes[rows] = precision.solve(careful, *(x[rows] for x in arrays))
+    return length, up, codes
+
+
+def _unit(x: Stack) -> Any:
+    """A power of two that brings x near 1."""
+    return 1 if context() else np.ldexp(1.0, np.clip(-np.frexp(x)[1], -1000, 1000))
+
+
+def _product(a: Stack, b: Stack) -> tuple[Stack, Any]:
+    """a b and its rounding error (Dekker)."""
+    if context():
+        return np.frompyfunc(lambda x, y: context().fmul(x, y, exact=True), 2, 1)(a, b), 0
+    a1, b1 = ((big := x * (2.0**27 + 1)) - (big - x) for x in (a, b))
+    a2, b2, whole = a - a1, b - b1, a * b
+    return whole, a1 * b1 - whole + a1 * b2 + a2 * b1 + a2 * b2
+
+
+def _cross(p: Stack, q: Stack) -> tuple[Stack, Any, Any]:
+    """Q P₀₀ − P Q₀₀, once P and Q are multiplied by the two factors that follow it.
+
+    It is 0 for proportional matrices. Its first entry is, too, so its eigenvalues lie on both sides
+    of 0, and their range does not cancel.
+    """
+    first, second = _unit(st.largest(p)), _unit(st.largest(q))
+    p, q = p * first, q * second
+    (x, x_rest), (y, y_rest) = _product(q, p[0, 0]), _product(p, q[0, 0])
+    return (x - y) + (x_rest - y_rest), first, second
+
+
+def _cone_chord(p: Stack, q: Stack) -> tuple[Stack, ...]:
+    p, q = st.symmetric(p), st.symmetric(q)
+    gap, first, second = _cross(p, q)
+    offset = log(q[0, 0]) - log(p[0, 0])
+    p, q = p * first, q * second
+    gap = gap / (p[0, 0] * q[0, 0])
+    return _chord(p / p[0, 0], q / q[0, 0], gap, offset)
+
+
+def _chord(p: Stack, q: Stack, gap: Stack, offset: Any) -> tuple[Stack, ...]:
+    whitened = st.whitened(st.cholesky(st.symmetric(p)), gap)
+    near = st.largest(whitened) * len(p) ** 0.5 <= 2 * _NEAR
+    logs, loss = np.zeros_like(whitened[0]), np.ones_like(whitened[0, 0])
+    if near.any():
+        values = st.eigh(whitened[..., near])[0]
+        logs[:, near] = log1p(np.maximum(values, -_NEAR))
+        near[near] = (values > -_NEAR).all(axis=0)
+    if not near.all():
+        pair = pencil.reduce(p[..., ~near], q[..., ~near])
+        logs[:, ~near], loss[~near] = pair.logs, pair.loss()
+    length, up = logs.max(axis=0) - logs.min(axis=0), logs.max(axis=0)
+    return length, up + offset, loss + _conditioning(p, q) / np.maximum(length, 1)
+
+
+def _conditioning(*matrices: Stack) -> Any:
+    """The roundings that factorising costs near the boundary; 1 where nothing can win them back."""
+    if len(matrices[0]) > precision.LARGEST_EXACT:
+        return np.ones(matrices[0].shape[-1])
+    total = 0
+    for matrix in map(st.symmetric, matrices):
+        scales = st.identity(len(matrix)) * precision.sqrt(st.diagonal(matrix))
+        total = total + 2 * st.largest(st.solve_lower(st.cholesky(matrix), scales)) ** 2
+    return total if context() else np.where(np.isnan(total), math.inf, total)
+
+
+def cone_distance(signature: Signature) -> Pointwise:
+    return Pointwise(signature, lambda sizes: _Distance(signature, sizes))
+
+
+class _Distance(Solved):
+    """Large symmetric matrices need no check beforehand: LAPACK's way fails outside the cone."""
+
+    def __init__(self, signature: Signature, sizes: Mapping[Dim, int]) -> None:
+        self.d = sizes["d"]
+        super().__init__(
+            signature, sizes, lambda p, q: cone_chord(p, q)[::2], extremes.cost(self.d)
+        )
+
+    def __call__(self, count: int, *arrays: Floats) -> Failures:
+        if self.d > extremes.LARGEST_IN_LANES:
+            p, q = (x.reshape(-1, self.d, self.d) for x in arrays[:2])
+            if np.array_equal(p, p.mT) and np.array_equal(q, q.mT):
+                arrays[2][:] = extremes.span(*np.broadcast_arrays(p, q))[0]
+                if not np.isnan(arrays[2]).any():
+                    return np.empty(0, dtype=np.int64)
+        return super().__call__(count, *arrays)
