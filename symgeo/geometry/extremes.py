@@ -26,6 +26,11 @@ def span(p: Floats, q: Floats, *, step: bool = False) -> Floats:
     """
     if p.shape[-1] <= LARGEST_IN_LANES:
         return spectrum.run(_compiled(step), p, q, 2)
+    return large_span(*(np.ascontiguousarray(0.5 * x + 0.5 * x.mT) for x in (p, q)), step=step)
+
+
+def large_span(p: Floats, q: Floats, *, step: bool = False) -> Floats:
+    """The same through LAPACK, for matrices that are exactly symmetric."""
     with lapack.single_threaded(), np.errstate(all="ignore"):
         return np.array([_large(*pair, step) for pair in zip(p, q, strict=True)]).T
 
@@ -55,14 +60,11 @@ def _finish(found: Spectrum) -> list[Lanes]:
 def _large(p: Floats, q: Floats, step: bool) -> Any:
     check_interrupt()
     scale = 1.0 if step else np.exp2(np.rint(np.log2(q[0, 0] / p[0, 0])))
-    gap = q.copy() if step else q * (1 / scale)
-    gap -= 0.0 if step else p
-    low, high = lapack.extreme_eigenvalues(_symmetric(gap), _symmetric(p.copy()))
+    gap = q * (1 / scale)
+    if not step:
+        gap -= p
+    low, high = lapack.extreme_eigenvalues(gap, p.copy())
     length = np.log1p((high - low) / (1 + low))
     sure = low > -1 and max(high, -low) / (1 + low) <= LOSS * min(length, 16)
     sure = sure and min(scale, 1) * p.diagonal().min() > 2.0**-900
     return length if sure else math.nan, np.log1p(high) + np.log(scale)
-
-
-def _symmetric(a: Floats) -> Floats:
-    return a if np.array_equal(a, a.T) else np.ascontiguousarray(0.5 * a + 0.5 * a.T)

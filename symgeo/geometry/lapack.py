@@ -51,7 +51,7 @@ def _routine(name: str, arity: int) -> Any:
 def _call(name: str, *arguments: Any) -> bool:
     """Pass everything by reference, and then `info`; return whether the routine succeeded."""
     kinds = {int: ctypes.c_int, float: ctypes.c_double, bytes: ctypes.c_char}
-    boxed = [kinds[type(x)](x) if type(x) in kinds else x for x in (*arguments, 0)]
+    boxed: list[Any] = [kinds[type(x)](x) if type(x) in kinds else x for x in (*arguments, 0)]
     places = [x.ctypes.data if isinstance(x, np.ndarray) else ctypes.addressof(x) for x in boxed]
     _routine(name, len(places))(*places)
     return not boxed[-1].value

@@ -8,6 +8,7 @@ import numpy as np
 from symgeo.errors import DomainError
 from symgeo.graph.node import Node
 from symgeo.graph.ops import equal, exp, expm1, maximum, where
+from symgeo.hilbert import ball
 from symgeo.hilbert.boundary import Boundary
 from symgeo.manifold.base import NUMBER, per_instance
 from symgeo.runtime.pointwise import Pointwise, Result, Signature
@@ -15,6 +16,7 @@ from symgeo.runtime.space import Block, Constraint, Point, Space
 from symgeo.sets import matrix, points
 from symgeo.sets.points import PointSet
 
+_SPOKES = 256  # Of an outline, beside its corners
 _RADIUS = Space(
     "its range", (Block("radius"),), lambda r: [Constraint("it must be >= 0", r[0] >= 0, r[0])]
 )
@@ -125,6 +127,20 @@ class HilbertSpace:
         sets = self._read(P, "P", errors), self._read(Q, "Q", errors)
         return matrix.nearest(self._measure, *sets, k, errors=errors, progress=progress)
 
+    def enclosing_ball(self, P: Any) -> tuple[Any, Any]:
+        """`(center, radius)` of a smallest ball that holds the points P; there may be several.
+
+        The radius is the distance from that center to the farthest point.
+
+        >>> import symgeo as sg
+        >>> center, radius = sg.hilbert.Simplex().enclosing_ball([[0.2, 0.8], [0.8, 0.2]])
+        >>> center.round(4).tolist(), round(float(radius), 4)
+        ([0.5, 0.5], 1.3863)
+        """
+        given = self._read(P, "P").complete("enclosing_ball")
+        center = self._enclosing_center(given)
+        return center, self.distance(center, given[:]).max()
+
     def __repr__(self) -> str:
         shown = (x.tolist() if isinstance(x, np.ndarray) else x for x in self._arguments)
         return f"{self.name}({', '.join(map(repr, shown))})"
@@ -146,8 +162,29 @@ class HilbertSpace:
         """The point that a p + b v stands for."""
         return tuple(x + b / a * y for x, y in zip(p, v, strict=True))
 
+    def _enclosing_center(self, P: PointSet) -> Any:
+        return ball.working_set(self, P, self._center)
+
+    def _center(self, P: PointSet, start: Any) -> Any:
+        """The center of the smallest ball around a few points."""
+        raise NotImplementedError
+
     def _spokes(self, center: Any) -> Any:
         raise DomainError(f"give directions: a ball of {self.name} has no outline in the plane")
+
+    def _compass(self, center: Any, corners: Any = ()) -> Any:
+        """Directions once round the plane: both ways along `corners`, and evenly round the ball."""
+        angles = np.linspace(-np.pi, np.pi, _SPOKES, endpoint=False)
+        spokes = circle = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+        for _ in range(4):  # Each pass fits an ellipse better to the unit ball, however thin it is.
+            norms = self.norm(center, spokes)
+            if not norms.all():
+                raise DomainError(f"{self.name} holds a whole line, so its balls have no end")
+            spokes = circle @ np.linalg.qr(spokes / norms[:, None], mode="r")
+        corners = np.reshape(corners, (-1, 2))
+        spokes = np.concatenate([spokes, corners, -corners])
+        spokes = spokes[np.unique(np.arctan2(spokes[:, 1], spokes[:, 0]), return_index=True)[1]]
+        return np.concatenate([spokes, spokes[:1]])
 
     def _tiles(self, P: PointSet, Q: PointSet) -> matrix.Tiles | None:
         return None
@@ -169,7 +206,7 @@ class HilbertSpace:
 
     @per_instance
     def _check(self, argument: str) -> Pointwise:
-        return self._boundary.check(self._signature("contains", (), **{argument: self.space}))
+        return self._boundary.check(self._signature("contains", (), "", **{argument: self.space}))
 
     @functools.cached_property
     def _distance(self) -> Pointwise:
@@ -178,7 +215,7 @@ class HilbertSpace:
 
     @functools.cached_property
     def _geodesic(self) -> Pointwise:
-        space, cause = self.space, ", or the result overflows"
+        space, cause = self.space, ", or the result is beyond the range of doubles"
         signature = self._signature("geodesic", space, cause, p=space, q=space, t=NUMBER)
         return self._boundary.method(signature, "chord", self._on_line)
 
@@ -214,12 +251,3 @@ class Cone(HilbertSpace):
 
     def _step(self, p: Point, v: Point, a: Node, b: Node) -> Point:
         return (a * p[0] + b * v[0],)
-
-
-def compass(corners: Any = (), count: int = 256) -> Any:
-    """Directions once round the plane: evenly spread, and both ways along each of `corners`."""
-    corners = np.reshape(corners, (-1, 2))
-    angles = np.linspace(-np.pi, np.pi, count, endpoint=False)
-    spokes = np.concatenate([np.stack([np.cos(angles), np.sin(angles)], -1), corners, -corners])
-    spokes = spokes[np.unique(np.arctan2(spokes[:, 1], spokes[:, 0]), return_index=True)[1]]
-    return np.concatenate([spokes, spokes[:1]])

@@ -11,18 +11,19 @@ import numpy as np
 from symgeo.errors import DeclarationError, DomainError
 from symgeo.graph import ops
 from symgeo.graph.node import Dim, Node
-from symgeo.hilbert import gauges
-from symgeo.hilbert.base import HilbertSpace, compass
+from symgeo.hilbert import ball, gauges
+from symgeo.hilbert.base import HilbertSpace
 from symgeo.hilbert.boundary import BySolvers
-from symgeo.hilbert.matrices import SPDCone
+from symgeo.hilbert.matrices import SPDCone, symmetric_basis
 from symgeo.native.rows import DONE
 from symgeo.runtime.pointwise import Signature, formula_method
 from symgeo.runtime.program import INVALID
 from symgeo.runtime.space import Block, Space, real_array
 from symgeo.runtime.threads import check_interrupt
 from symgeo.runtime.tiers import Floats
+from symgeo.sets.points import PointSet
 
-_exact = np.frompyfunc(Fraction, 1, 1)
+_exact: Any = np.frompyfunc(Fraction, 1, 1)
 _WORST_RESIDUAL = 1e-3  # Of a computed inverse: a shape beyond it is singular, to rounding.
 
 
@@ -77,7 +78,7 @@ class _Body(HilbertSpace):
     def _spokes(self, center: Any) -> Any:
         if np.shape(center) != (2,):
             return super()._spokes(center)
-        return compass(self._corners(np.asarray(center, dtype=float)))
+        return self._compass(center, self._corners(np.asarray(center, dtype=float)))
 
 
 def _joined(behind: Floats, ahead: Floats, *, chord: bool) -> tuple[Any, ...]:
@@ -166,6 +167,10 @@ class Polytope(_Body):
             return [math.log1p(x) if x < 2**100 else math.log(int(x)) for x in rates]
         return [float(x) if x < 2**1023 else math.inf for x in rates]
 
+    def _center(self, P: PointSet, start: Any) -> Any:
+        slacks = np.array([self._slacks(x) for x in (start, *P.arrays[0])], dtype=float)
+        return start + ball.in_polytope(-self.A, slacks[0], slacks[1:])[0]
+
     def _corners(self, center: Floats) -> Any:
         """The vertices lie across the edges of the polar set."""
         from scipy.spatial import ConvexHull, QhullError  # SciPy is slow to import.
@@ -208,6 +213,15 @@ class Ellipsoid(_Body):
     def _solve(self, p: Floats, w: Floats, *, chord: bool) -> tuple[Any, ...]:
         parts = gauges.gauges(gauges.ellipsoid, self._table, p, w, chord=chord)
         return _joined(*(np.log1p(parts) if chord else parts), chord=chord)
+
+    def _center(self, P: PointSet, start: Any) -> Any:
+        """z is in the unit ball where [[1, zᵀ], [z, I]] is definite. The points' span is enough."""
+        lower = np.linalg.cholesky((self.shape + self.shape.T) / 2)
+        span, z = np.linalg.qr(np.linalg.solve(lower, (np.vstack([start, P[:]]) - self.center).T))
+        basis = symmetric_basis(len(z) + 1)[1 : len(z) + 1]
+        arrows = np.eye(len(z) + 1) + np.tensordot(z.T, basis, 1)
+        step = ball.in_cone(arrows[0], basis, arrows[1:])[0, 1:] - z[:, 0]
+        return start + lower @ (span @ step)
 
 
 def _inverse(shape: Floats) -> tuple[Floats, Floats]:

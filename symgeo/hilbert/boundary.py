@@ -41,8 +41,9 @@ class ByFormulas:
 
         def build(*points: Point) -> Result:
             (length, part), requires = getattr(self, kind)(*points[:2])
-            length = separation(length) if kind == "chord" else length
-            values, more = finish(length, part, *points) if finish else Result([length])
+            if finish is None:
+                return Result([separation(length) if kind == "chord" else length], requires)
+            values, more = finish(length, part, *points)
             return Result(values, [*requires, *more])
 
         return formula_method(signature, build, entrywise=False)

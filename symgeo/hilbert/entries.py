@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -12,10 +13,11 @@ from symgeo.errors import DomainError
 from symgeo.graph import ops
 from symgeo.graph.node import Node
 from symgeo.graph.ops import equal, every, largest, total, where
-from symgeo.hilbert import variation
+from symgeo.hilbert import ball, variation
 from symgeo.hilbert.base import Cone
 from symgeo.hilbert.boundary import ByFormulas
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
+from symgeo.runtime.program import TOLERANCE
 from symgeo.runtime.space import Block, Constraint, Point, Space
 from symgeo.sets.matrix import Tiles
 from symgeo.sets.points import PointSet
@@ -61,8 +63,44 @@ def _rates(point: Point, tangent: Point) -> Result:
 class _Entries(Cone):
     _boundary = ByFormulas(_chord, _rates)
 
+    def _on_line(self, length: Node, up: Node, p: Point, q: Point, time: Point) -> Result:
+        return self._entrywise(super()._on_line(length, up, p, q, time), p)
+
+    def _on_sphere(self, norm: Node, ahead: Node, p: Point, v: Point, radius: Point) -> Result:
+        return self._entrywise(super()._on_sphere(norm, ahead, p, v, radius), p)
+
+    def _entrywise(self, result: Result, p: Point) -> Result:
+        """Demand relative accuracy of each entry, since the small ones decide distances.
+
+        A frozen copy has no error, so the margin is surely positive only if the entry's is small.
+        """
+        (x,) = result.values
+        margin = x - (1 - TOLERANCE) * ops.frozen(x) + Fraction(2) ** -1080
+        return Result(
+            [abs(x)], [*result.requires, where(p[0] > 0, margin, 1) > 0, *self._in_range(x)]
+        )
+
+    def _in_range(self, x: Node) -> list[Node]:
+        return []
+
     def _tiles(self, P: PointSet, Q: PointSet) -> Tiles:
         return variation.tiles(P.arrays[0], Q.arrays[0])
+
+    def _enclosing_center(self, P: PointSet) -> Any:
+        (x,) = P.arrays
+        face, center = x[0] > 0, np.zeros(x.shape[1])
+        if len(others := np.flatnonzero(((x > 0) != face).any(axis=1))):
+            raise DomainError(
+                f"P[0] and P[{others[0]}] have different empty bins, so no ball holds both"
+            )
+        x = x[:, face]
+        with np.errstate(all="ignore"):  # Logs of ratios keep the digits of a tight cluster.
+            plain = np.log(x) - np.log(x[0])
+            logs = np.where(abs(plain) < 0.5, np.log1p((x - x[0]) / x[0]), plain)
+        shift = ball.of_logs(logs)
+        half = np.exp((shift - shift.mean() + logs.mean()) / 2)
+        center[face] = x[0] * half * half
+        return center
 
     def _spokes(self, center: Any) -> Any:
         """Towards each vertex and away from it: the corners of a hexagon."""
@@ -85,6 +123,9 @@ class Orthant(_Entries):
         "Orthant", (Block("x", ("n",)),), lambda x: [Constraint("x must be > 0", x[0] > 0, x[0])]
     )
     _no_chord = "a point is on the boundary"
+
+    def _in_range(self, x: Node) -> list[Node]:
+        return [x > math.ulp(0.0), x < sys.float_info.max]
 
 
 def _probabilities(point: Point) -> list[Constraint]:
@@ -130,6 +171,10 @@ class Simplex(_Entries):
         [0.5, 0.5]
         """
         return self._from_normed(x, errors=errors)
+
+    def _enclosing_center(self, P: PointSet) -> Any:
+        center = super()._enclosing_center(P)
+        return center / center.sum()
 
     def _step(self, p: Point, v: Point, a: Node, b: Node) -> Point:
         (x,) = super()._step(p, v, a, b)

@@ -127,7 +127,8 @@ def _compiled(body: Body) -> Callable[..., int]:
         (table, shape), (p, (rows, n)), (w, _), (out, _) = arrays
         layout, chord = Across({}), Int(values[4]).differs(0)
         with layout.scratch():
-            lines = _Lines(*(Tile(layout, n, 1) for _ in range(4)), table, *shape)  # type: ignore[call-arg]
+            start, end, head, tail = (Tile(layout, n, 1) for _ in range(4))
+            lines = _Lines(start, end, head, tail, table, *shape)
             for first in loop(0, rows, WIDTH):
                 own = [where(first + i < rows, first + i, rows - 1) for i in range(WIDTH)]
                 for j in loop(0, n):

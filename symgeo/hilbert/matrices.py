@@ -14,10 +14,12 @@ from symgeo.geometry import stacks as st
 from symgeo.geometry.precision import Stack
 from symgeo.graph import ops
 from symgeo.graph.node import Node
-from symgeo.hilbert import spectra
+from symgeo.hilbert import ball, spectra
 from symgeo.hilbert.base import Cone, HilbertSpace
 from symgeo.hilbert.boundary import BySolvers
 from symgeo.runtime.space import Block, Constraint, Point, Space, real_array
+from symgeo.runtime.tiers import Floats
+from symgeo.sets.points import PointSet
 
 _MATRIX = ("d", "d")
 _DIAGONAL_SLACK = 2.0**-19  # As for symmetry: what float32 arithmetic leaves
@@ -31,6 +33,25 @@ def _diagonal_is(value: int, point: Point, scale: Node | int = 1) -> list[Constr
     diagonal = ops.diagonal(point[0])
     holds = abs(diagonal - value) <= _DIAGONAL_SLACK * scale
     return [Constraint(f"the diagonal must be {value}", holds, diagonal)]
+
+
+def symmetric_basis(d: int, offset: int = 0) -> Floats:
+    """A matrix for each entry from the diagonal `offset` upwards, row by row."""
+    i, j = np.triu_indices(d, offset)
+    basis = np.zeros((len(i), d, d))
+    basis[np.arange(len(i)), i, j] = basis[np.arange(len(i)), j, i] = 1
+    return basis
+
+
+def _stacks(P: PointSet, start: Any) -> list[Stack]:
+    """The start and then the points, with the rows last."""
+    pairs = zip(P.space.arrays(start, "start"), P.arrays, strict=True)
+    return [np.moveaxis(np.concatenate([x[None], rest]), 0, -1) for x, rest in pairs]
+
+
+def _cone_center(stack: Stack, basis: Floats) -> Floats:
+    matrices = np.moveaxis(st.symmetric(stack), -1, 0)
+    return ball.in_cone(matrices[0], basis, matrices[1:])
 
 
 _IN_CONE = BySolvers(
@@ -50,6 +71,10 @@ class SPDCone(Cone):
     space = Space("SPDCone", (Block("matrix", _MATRIX),), _definite)
     _boundary = replace(_IN_CONE, distance=spectra.cone_distance)
 
+    def _center(self, P: PointSet, start: Any) -> Any:
+        (x,) = _stacks(P, start)
+        return _cone_center(x / x[0, 0], symmetric_basis(len(x))[1:]) * x[0, 0, 0]
+
 
 class Elliptope(HilbertSpace):
     """Correlation matrices, `(..., d, d)`: d(P, Q) = log(λmax / λmin) of P⁻¹Q.
@@ -66,6 +91,9 @@ class Elliptope(HilbertSpace):
         domain=lambda v: _diagonal_is(0, v, ops.largest(abs(v[0]))),
     )
     _boundary = _IN_CONE
+
+    def _center(self, P: PointSet, start: Any) -> Any:
+        return _cone_center(_stacks(P, start)[0], symmetric_basis(len(start), 1))
 
 
 def _bordered(corner: float, edge: Stack, block: Stack) -> Stack:
@@ -109,6 +137,13 @@ class Gaussians(HilbertSpace):
     def _step(self, p: Point, v: Point, a: Node, b: Node) -> Point:
         (mean, cov), shift = super()._step(p, v, a, b), b / a * v[0]
         return mean, cov - ops.outer(shift, shift)
+
+    def _center(self, P: PointSet, start: Any) -> Any:
+        means, covs = _stacks(P, start)
+        means = means - means[:, :1]
+        embedded = _bordered(1, means, covs + st.outer(means, means))
+        x = _cone_center(embedded, symmetric_basis(len(embedded))[1:])
+        return start[0] + x[0, 1:], x[1:, 1:] - np.outer(x[0, 1:], x[0, 1:])
 
 
 @dataclass(frozen=True)
@@ -178,3 +213,11 @@ class SiegelDisk(HilbertSpace):
         functools.partial(spectra.rates, _siegel_tangent),
         lambda sizes: extremes.cost(2 * sizes["d"]),
     )
+
+    def _center(self, P: PointSet, start: Any) -> Any:
+        d = len(start)
+        parts = np.moveaxis(symmetric_basis(d), 0, -1)
+        basis = np.concatenate([_real_form(parts, 0 * parts), _real_form(0 * parts, parts)], -1)
+        x, y = _stacks(P, start)
+        found = _cone_center(_real_form(x, y, 1), np.moveaxis(basis, -1, 0))
+        return (found[:d, :d] - found[d:, d:]) / 2 + 1j * found[:d, d:]

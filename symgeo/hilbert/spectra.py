@@ -31,7 +31,7 @@ def embedded_chord(embed: Embedding, careful: Any, *arrays: Floats) -> Solution:
     """For spaces that lie across the cone, so that 1 is between the extreme eigenvalues."""
     with np.errstate(all="ignore"):
         p, _, gap = (np.moveaxis(x, -1, 0) for x in embed(*(np.moveaxis(x, 0, -1) for x in arrays)))
-    careful = careful or (lambda *stacks: _chord(*embed(*stacks), 0.0))
+    careful = careful or (lambda *stacks: _chord(*embed(*stacks)))
     return _mended(extremes.span(p, gap, step=True), careful, *arrays)
 
 
@@ -49,10 +49,18 @@ def rates(embed: Embedding, *arrays: Floats) -> Solution:
 def normal_chord(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
     """From the standardised pair: Σ + μμᵀ itself would lose Σ beside a distant mean."""
     pair, mean, blur = normal.standardise(p_mean, p_cov, q_mean, q_cov)
-    logs, errors = normal_bounds.embedded_logs(mean, pair.logs)
-    length, up = logs.max(axis=0) - logs.min(axis=0), logs.max(axis=0)
-    loss = ratio(st.largest(errors) + blur, length) + pair.loss()
+    # The smallest eigenvalue is more accurate as the reciprocal of the largest from the other end.
+    up, up_error = _top(mean, pair.logs)
+    down, down_error = _top(mean * precision.exp(-0.5 * pair.logs), -pair.logs)
+    length = up + down
+    loss = ratio(up_error + down_error + ratio(blur, 1 + st.largest(mean)), length) + pair.loss()
     return length, up, loss + _conditioning(p_cov, q_cov) / np.maximum(length, 1)
+
+
+def _top(mean: Stack, logs: Stack) -> tuple[Stack, Stack]:
+    found, errors = normal_bounds.embedded_logs(mean, logs)
+    place = found.argmax(axis=0), np.arange(found.shape[1])
+    return found[place], errors[place]
 
 
 def _mended(quick: Floats, careful: precision.Algorithm, *arrays: Floats) -> Solution:
@@ -98,7 +106,7 @@ def _cone_chord(p: Stack, q: Stack) -> tuple[Stack, ...]:
     return _chord(p / p[0, 0], q / q[0, 0], gap, offset)
 
 
-def _chord(p: Stack, q: Stack, gap: Stack, offset: Any) -> tuple[Stack, ...]:
+def _chord(p: Stack, q: Stack, gap: Stack, offset: Any = 0.0) -> tuple[Stack, ...]:
     whitened = st.whitened(st.cholesky(st.symmetric(p)), gap)
     near = st.largest(whitened) * len(p) ** 0.5 <= 2 * _NEAR
     logs, loss = np.zeros_like(whitened[0]), np.ones_like(whitened[0, 0])
@@ -141,7 +149,7 @@ class _Distance(Solved):
         if self.d > extremes.LARGEST_IN_LANES:
             p, q = (x.reshape(-1, self.d, self.d) for x in arrays[:2])
             if np.array_equal(p, p.mT) and np.array_equal(q, q.mT):
-                arrays[2][:] = extremes.span(*np.broadcast_arrays(p, q))[0]
+                arrays[2][:] = extremes.large_span(*np.broadcast_arrays(p, q))[0]
                 if not np.isnan(arrays[2]).any():
                     return np.empty(0, dtype=np.int64)
         return super().__call__(count, *arrays)

@@ -12,7 +12,7 @@ from numba import types
 from symgeo.geometry.tiles import opened
 from symgeo.native import cache
 from symgeo.native.control import Cell, loop, when
-from symgeo.native.lanes import DOUBLES, WIDTH, Int, Lanes, Mask, maximum, minimum, splat, where
+from symgeo.native.lanes import DOUBLES, WIDTH, Int, Lanes, maximum, minimum, splat, where
 from symgeo.native.memory import Along, Buffer, lane_numbers, load
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.matrix import Tiles
@@ -40,7 +40,7 @@ def tiles(p: Floats, q: Floats) -> Tiles:
         return np.empty(0, np.intp)
 
     # A tile's panels stay in the second-level cache.
-    return Tiles(fill, 0.5 + 0.06 * n, width=max(2**16 // n // _PANEL, 1) * _PANEL)
+    return Tiles(fill, 0.5 + 0.06 * n, width=max(2**10 // n, 1) * 32)
 
 
 def _logs(x: Floats) -> tuple[Floats, float]:
@@ -63,14 +63,13 @@ def _compiled() -> Callable[..., int]:
         (p, (rows, n)), (panels, _), (out, (_, width)) = arrays
         start, stride, limit = Int(values[3]), Int(values[4]), Lanes(splat(values[5]))
         doubts, target = Cell(Int.of(0)), Buffer((out,), 1)
-        for column in loop(start & -_PANEL, start + width, _PANEL):
-            for first in loop(0, rows, _ROWS):
-                own = [where(first + i < rows, first + i, rows - 1) for i in range(_ROWS)]
+        for first in loop(0, rows, _ROWS):
+            own = [where(first + i < rows, first + i, rows - 1) for i in range(_ROWS)]
+            for column in loop(start, start + width, _PANEL):
                 spans = _block(p, [row * n for row in own], panels, column * n, n)
                 for (i, j), span in spans.items():
                     place = column - start + j * WIDTH
-                    numbers = lane_numbers() + place
-                    live: Mask = (numbers >= 0) & (numbers < width)
+                    live = lane_numbers() < width - place
                     value = where(span > limit, span, math.nan)
                     Along({}).store(target, own[i] * stride + place, value, live)
                     with when(live & ~(span > limit)):
