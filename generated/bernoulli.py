@@ -9,6 +9,8 @@
 """
 
 from symgeo.graph.ops import (
+    equal,
+    floor,
     log,
     log1p,
     log_ratio,
@@ -26,7 +28,37 @@ NATURAL = [{'name': 'θ'}]
 EXPECTATION = [{'name': 'η', 'closed': True}]
 JENSEN_SIDES = ['natural', 'expectation']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'counts': True}]
 MODEL = [('sphere', 2)]
+
+
+def log_density(x_seen, p):
+    """log p(x), inside the support."""
+    return log1p(-p) * (1 - x_seen) + x_seen * log(p)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [
+        ('x must lie in Range(0, 2, 1)', x_seen >= 0, x_seen),
+        ('x must lie in Range(0, 2, 1)', 1 - x_seen >= 0, x_seen),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def entropy(p):
+    """−E[log p]."""
+    return -(log1p(-p) * (1 - p) + p * log(p))
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, 1)
 
 
 def natural(p):

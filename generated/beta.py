@@ -12,6 +12,7 @@ from symgeo.graph.ops import (
     exp,
     lgamma,
     log,
+    log1p,
     polygamma,
 )
 
@@ -24,6 +25,37 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
+
+
+def log_density(x_seen, a, b):
+    """log p(x), inside the support."""
+    return lgamma(a + b) - lgamma(b) - lgamma(a) + log(x_seen) * (a - 1) + log1p(-x_seen) * (b - 1)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [
+        ('x must lie in Interval(0, 1)', x_seen >= 0, x_seen),
+        ('x must lie in Interval(0, 1)', 1 - x_seen >= 0, x_seen),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (log(x_seen), log1p(-x_seen))
+
+
+def entropy(a, b):
+    """−E[log p]."""
+    t0 = a + b
+    t1 = polygamma(0, t0) * (b - (2 - a)) + polygamma(0, a) * (1 - a) + polygamma(0, b) * (1 - b)
+    return t1 + lgamma(b) + lgamma(a) - lgamma(t0)
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, 1)
 
 
 def natural(a, b):

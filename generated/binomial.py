@@ -10,6 +10,9 @@
 """
 
 from symgeo.graph.ops import (
+    equal,
+    floor,
+    lgamma,
     log,
     log1p,
     log_ratio,
@@ -29,7 +32,33 @@ NATURAL = [{'name': 'θ'}]
 EXPECTATION = [{'name': 'η', 'closed': True}]
 JENSEN_SIDES = ['natural']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'counts': True}]
 MODEL = [('sphere', 2)]
+
+
+def log_density(x_seen, p, trials):
+    """log p(x), inside the support."""
+    t0 = trials + 1
+    return log1p(-p) * (trials - x_seen) + x_seen * log(p) + (lgamma(t0) - lgamma(t0 - x_seen) - lgamma(x_seen + 1))
+
+
+def observations(x_seen, trials):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [
+        ('x must lie in Range(0, trials + 1, 1)', x_seen >= 0, x_seen),
+        ('x must lie in Range(0, trials + 1, 1)', trials - x_seen >= 0, x_seen),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen, trials):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def support(trials):
+    """The ends of the support; None is infinite."""
+    return (0, trials)
 
 
 def natural(p, trials):

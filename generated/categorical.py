@@ -9,7 +9,9 @@
 """
 
 from symgeo.graph.ops import (
+    equal,
     exp,
+    floor,
     log,
     log_ratio,
     log_total_exp,
@@ -27,7 +29,33 @@ NATURAL = [{'name': 'θ', 'shape': ('n',), 'centred': True}]
 EXPECTATION = [{'name': 'η', 'shape': ('n',), 'closed': True, 'simplex': True}]
 JENSEN_SIDES = ['natural', 'expectation']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('n',), 'counts': True}]
 MODEL = [('sphere', 1)]
+
+
+def log_density(x_seen, p):
+    """log p(x), inside the support."""
+    return total(x_seen * (log(p) + 1)) - 1
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    t0 = total(x_seen)
+    return [
+        ('x must be >= 0', x_seen >= 0, x_seen),
+        ('Sum(x[i], (i, 0, n - 1)) must be 1', abs(t0 - 1) <= 0, t0),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def entropy(p):
+    """−E[log p]."""
+    return -total(p * log(p))
 
 
 def natural(p):
@@ -196,4 +224,14 @@ DECLARATION = {'name': 'categorical',
                ('Indexed',
                 ('IndexedBase', ('symbol', 'x', ('integer', True), ('nonnegative', True)),
                  ('Tuple', ('symbol', 'n', ('integer', True)))),
-                ('symbol', 'i', ('integer', True))))}
+                ('symbol', 'i', ('integer', True)))),
+ 'support': ('tuple',
+             ('Equality',
+              ('Sum',
+               ('Indexed',
+                ('IndexedBase', ('symbol', 'x', ('integer', True), ('nonnegative', True)),
+                 ('Tuple', ('symbol', 'n', ('integer', True)))),
+                ('symbol', 'i', ('integer', True))),
+               ('Tuple', ('symbol', 'i', ('integer', True)), 0,
+                ('Add', -1, ('symbol', 'n', ('integer', True))))),
+              1))}

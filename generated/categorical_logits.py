@@ -8,7 +8,9 @@
 """
 
 from symgeo.graph.ops import (
+    equal,
     exp,
+    floor,
     log,
     log_total_exp,
     size,
@@ -24,7 +26,34 @@ NATURAL = [{'name': 'θ', 'shape': ('n',), 'centred': True}]
 EXPECTATION = [{'name': 'η', 'shape': ('n',), 'closed': True, 'simplex': True}]
 JENSEN_SIDES = ['natural', 'expectation']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('n',), 'counts': True}]
 MODEL = [('sphere', 1)]
+
+
+def log_density(x_seen, logits):
+    """log p(x), inside the support."""
+    return total(logits * x_seen) - log_total_exp(logits)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    t0 = total(x_seen)
+    return [
+        ('x must be >= 0', x_seen >= 0, x_seen),
+        ('Sum(x[i], (i, 0, n - 1)) must be 1', abs(t0 - 1) <= 0, t0),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def entropy(logits):
+    """−E[log p]."""
+    t0 = log_total_exp(logits)
+    return t0 - total(logits * exp(logits - t0))
 
 
 def natural(logits):
@@ -204,4 +233,14 @@ DECLARATION = {'name': 'categorical_logits',
                ('Indexed',
                 ('IndexedBase', ('symbol', 'x', ('integer', True), ('nonnegative', True)),
                  ('Tuple', ('symbol', 'n', ('integer', True)))),
-                ('symbol', 'i', ('integer', True))))}
+                ('symbol', 'i', ('integer', True)))),
+ 'support': ('tuple',
+             ('Equality',
+              ('Sum',
+               ('Indexed',
+                ('IndexedBase', ('symbol', 'x', ('integer', True), ('nonnegative', True)),
+                 ('Tuple', ('symbol', 'n', ('integer', True)))),
+                ('symbol', 'i', ('integer', True))),
+               ('Tuple', ('symbol', 'i', ('integer', True)), 0,
+                ('Add', -1, ('symbol', 'n', ('integer', True))))),
+              1))}

@@ -13,6 +13,7 @@ from symgeo.graph.ops import (
     inverse,
     log,
     logdet,
+    outer,
     pi,
     pivots,
     size,
@@ -29,7 +30,29 @@ NATURAL = [{'name': 'θ', 'shape': ('d', 'd')}]
 EXPECTATION = [{'name': 'η', 'shape': ('d', 'd')}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('d',)}]
 MODEL = [('cone', 1)]
+
+
+def log_density(x_seen, cov):
+    """log p(x), inside the support."""
+    t0 = 0.5 * (logdet(cov) + total(x_seen * (x_seen @ inverse(cov)))) + size('d') * (0.5 * (log(2) + log(pi)))
+    return -t0
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return []
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (outer(x_seen, x_seen),)
+
+
+def entropy(cov):
+    """−E[log p]."""
+    return 0.5 * (size('d') + logdet(cov)) + size('d') * (0.5 * (log(2) + log(pi)))
 
 
 def natural(cov):

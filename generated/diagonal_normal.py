@@ -27,7 +27,28 @@ NATURAL = [{'name': 'θ0', 'shape': ('n',)}, {'name': 'θ1', 'shape': ('n',)}]
 EXPECTATION = [{'name': 'η0', 'shape': ('n',)}, {'name': 'η1', 'shape': ('n',)}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('n',)}]
 MODEL = [('hyperbolic', 2)]
+
+
+def log_density(x_seen, mean, std):
+    """log p(x), inside the support."""
+    return total(-(0.5 * (x_seen - mean) ** 2 / std ** 2 + log(std))) - size('n') * (0.5 * (log(2) + log(pi)))
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return []
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen, x_seen ** 2)
+
+
+def entropy(mean, std):
+    """−E[log p]."""
+    return total(log(std)) + 0.5 * size('n') + size('n') * (0.5 * (log(2) + log(pi)))
 
 
 def natural(mean, std):

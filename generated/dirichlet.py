@@ -12,6 +12,7 @@ from symgeo.graph.ops import (
     exp,
     lgamma,
     log,
+    number,
     polygamma,
     size,
     total,
@@ -26,6 +27,37 @@ NATURAL = [{'name': 'θ', 'shape': ('n',)}]
 EXPECTATION = [{'name': 'η', 'shape': ('n',)}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('n',)}]
+
+
+def log_density(x_seen, alpha):
+    """log p(x), inside the support."""
+    return lgamma(total(alpha)) - total(log(x_seen) * (1 - alpha) + lgamma(alpha))
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    t0 = total(x_seen)
+    return [
+        ('x must be > 0', x_seen > 0, x_seen),
+        (
+            'Sum(x[i], (i, 0, n - 1)) must be 1',
+            abs(t0 - 1) <= number(5902958103587057, 590295810358705651712),
+            t0,
+        ),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (log(x_seen),)
+
+
+def entropy(alpha):
+    """−E[log p]."""
+    t0 = total(alpha)
+    t1 = total(polygamma(0, alpha) * (alpha - 1) - lgamma(alpha)) + (lgamma(t0) - polygamma(0, t0) * (t0 - size('n')))
+    return -t1
 
 
 def natural(alpha):
@@ -175,4 +207,14 @@ DECLARATION = {'name': 'dirichlet',
                 ('Indexed',
                  ('IndexedBase', ('symbol', 'x', ('positive', True)),
                   ('Tuple', ('symbol', 'n', ('integer', True)))),
-                 ('symbol', 'i', ('integer', True)))))}
+                 ('symbol', 'i', ('integer', True))))),
+ 'support': ('tuple',
+             ('Equality',
+              ('Sum',
+               ('Indexed',
+                ('IndexedBase', ('symbol', 'x', ('positive', True)),
+                 ('Tuple', ('symbol', 'n', ('integer', True)))),
+                ('symbol', 'i', ('integer', True))),
+               ('Tuple', ('symbol', 'i', ('integer', True)), 0,
+                ('Add', -1, ('symbol', 'n', ('integer', True))))),
+              1))}

@@ -25,6 +25,33 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
+
+
+def log_density(x_seen, shape, rate):
+    """log p(x), inside the support."""
+    return log(x_seen) * (shape - 1) + shape * log(rate) - (rate * x_seen + lgamma(shape))
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [('x must lie in Interval(0, oo)', x_seen >= 0, x_seen)]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (log(x_seen), x_seen)
+
+
+def entropy(shape, rate):
+    """−E[log p]."""
+    t0 = polygamma(0, shape) * (shape - 1) - shape - lgamma(shape) + log(rate)
+    return -t0
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, None)
 
 
 def natural(shape, rate):

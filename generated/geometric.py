@@ -10,8 +10,10 @@
 
 from symgeo.graph.ops import (
     asinh,
+    equal,
     exp,
     expm1,
+    floor,
     log,
     log1p,
     log_ratio,
@@ -29,7 +31,36 @@ NATURAL = [{'name': 'θ'}]
 EXPECTATION = [{'name': 'η'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'counts': True}]
 MODEL = [('flat', 1)]
+
+
+def log_density(x_seen, p):
+    """log p(x), inside the support."""
+    return x_seen * log1p(-p) + log(p)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [
+        ('x must lie in Naturals0', x_seen >= 0, x_seen),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def entropy(p):
+    """−E[log p]."""
+    return -(log1p(-p) * ((1 - p) / p) + log(p))
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, None)
 
 
 def natural(p):

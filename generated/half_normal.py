@@ -25,7 +25,33 @@ NATURAL = [{'name': 'θ'}]
 EXPECTATION = [{'name': 'η'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
 MODEL = [('flat', 1)]
+
+
+def log_density(x_seen, std):
+    """log p(x), inside the support."""
+    return 0.5 * log(2) - 0.5 * x_seen ** 2 / std ** 2 - log(std) - 0.5 * log(pi)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [('x must lie in Interval(0, oo)', x_seen >= 0, x_seen)]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen ** 2,)
+
+
+def entropy(std):
+    """−E[log p]."""
+    return 0.5 - (0.5 * log(2) - log(std) - 0.5 * log(pi))
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, None)
 
 
 def natural(std):

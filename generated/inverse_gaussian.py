@@ -25,7 +25,29 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
 MODEL = [('hyperbolic', 2)]
+
+
+def log_density(x_seen, mean, shape):
+    """log p(x), inside the support."""
+    t0 = 0.5 * shape * (mean * (mean - 2 * x_seen) + x_seen ** 2) / (mean ** 2 * x_seen)
+    return 0.5 * log_ratio(shape, pi) - t0 - 0.5 * log(2) - 1.5 * log(x_seen)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [('x must lie in Interval(0, oo)', x_seen >= 0, x_seen)]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen, 1 / x_seen)
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, None)
 
 
 def natural(mean, shape):

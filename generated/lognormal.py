@@ -25,7 +25,37 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
 MODEL = [('hyperbolic', 2)]
+
+
+def log_density(x_seen, mu, sigma):
+    """log p(x), inside the support."""
+    t0 = log(x_seen)
+    t1 = sigma ** 2
+    t2 = t0 * ((mu - t1) / t1 - 0.5 * t0 / t1) - 0.5 * mu ** 2 / t1 - 0.5 * log(2)
+    return t2 - log(sigma) - 0.5 * log(pi)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [('x must lie in Interval(0, oo)', x_seen >= 0, x_seen)]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    t0 = log(x_seen)
+    return (t0, t0 ** 2)
+
+
+def entropy(mu, sigma):
+    """−E[log p]."""
+    return mu + 0.5 + 0.5 * log(2) + log(sigma) + 0.5 * log(pi)
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, None)
 
 
 def natural(mu, sigma):

@@ -10,7 +10,10 @@
 """
 
 from symgeo.graph.ops import (
+    equal,
     exp,
+    floor,
+    lgamma,
     log,
     log_ratio,
     log_total_exp,
@@ -30,7 +33,29 @@ NATURAL = [{'name': 'θ', 'shape': ('n',), 'centred': True}]
 EXPECTATION = [{'name': 'η', 'shape': ('n',), 'closed': True}]
 JENSEN_SIDES = ['natural']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('n',), 'counts': True}]
+MULTINOMIAL = True
 MODEL = [('sphere', 1)]
+
+
+def log_density(x_seen, p, trials):
+    """log p(x), inside the support."""
+    return total(x_seen * log(p)) + (lgamma(trials + 1) - total(lgamma(x_seen + 1)))
+
+
+def observations(x_seen, trials):
+    """Where an observation lies: each constraint's wording, test and value."""
+    t0 = total(x_seen)
+    return [
+        ('x must be >= 0', x_seen >= 0, x_seen),
+        ('Sum(x[i], (i, 0, n - 1)) must be trials', abs(t0 - trials) <= 0, t0),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen, trials):
+    """t(x), whose mean is η."""
+    return (x_seen,)
 
 
 def natural(p, trials):
@@ -214,4 +239,14 @@ DECLARATION = {'name': 'multinomial',
                ('Tuple', ('symbol', 'i', ('integer', True)), 0,
                 ('Add', -1, ('symbol', 'n', ('integer', True)))))),
              ('log',
-              ('gamma', ('Add', 1, ('symbol', 'trials', ('integer', True), ('positive', True))))))}
+              ('gamma', ('Add', 1, ('symbol', 'trials', ('integer', True), ('positive', True)))))),
+ 'support': ('tuple',
+             ('Equality',
+              ('Sum',
+               ('Indexed',
+                ('IndexedBase', ('symbol', 'x', ('integer', True), ('nonnegative', True)),
+                 ('Tuple', ('symbol', 'n', ('integer', True)))),
+                ('symbol', 'i', ('integer', True))),
+               ('Tuple', ('symbol', 'i', ('integer', True)), 0,
+                ('Add', -1, ('symbol', 'n', ('integer', True))))),
+              ('symbol', 'trials', ('integer', True), ('positive', True))))}

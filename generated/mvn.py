@@ -30,7 +30,30 @@ NATURAL = [{'name': 'θ0', 'shape': ('d',)}, {'name': 'θ1', 'shape': ('d', 'd')
 EXPECTATION = [{'name': 'η0', 'shape': ('d',)}, {'name': 'η1', 'shape': ('d', 'd')}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('d',)}]
 MODEL = [('normal', 2)]
+
+
+def log_density(x_seen, mean, cov):
+    """log p(x), inside the support."""
+    t0 = x_seen - mean
+    t1 = 0.5 * (logdet(cov) + total(t0 * (t0 @ inverse(cov)))) + size('d') * (0.5 * (log(2) + log(pi)))
+    return -t1
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return []
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen, outer(x_seen, x_seen))
+
+
+def entropy(mean, cov):
+    """−E[log p]."""
+    return 0.5 * (size('d') + logdet(cov)) + size('d') * (0.5 * (log(2) + log(pi)))
 
 
 def natural(mean, cov):

@@ -11,8 +11,11 @@
 
 from symgeo.graph.ops import (
     asinh,
+    equal,
     exp,
     expm1,
+    floor,
+    lgamma,
     log,
     log1p,
     log_ratio,
@@ -32,7 +35,32 @@ NATURAL = [{'name': 'θ'}]
 EXPECTATION = [{'name': 'η'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'counts': True}]
 MODEL = [('flat', 1)]
+
+
+def log_density(x_seen, p, successes):
+    """log p(x), inside the support."""
+    t0 = lgamma(successes + x_seen) - lgamma(successes) - lgamma(x_seen + 1)
+    return successes * log(p) + x_seen * log1p(-p) + t0
+
+
+def observations(x_seen, successes):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [
+        ('x must lie in Naturals0', x_seen >= 0, x_seen),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen, successes):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def support(successes):
+    """The ends of the support; None is infinite."""
+    return (0, None)
 
 
 def natural(p, successes):

@@ -25,7 +25,34 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
 MODEL = [('hyperbolic', 2)]
+
+
+def log_density(x_seen, mean, std):
+    """log p(x), inside the support."""
+    t0 = 0.5 * (x_seen - mean) ** 2 / std ** 2 + 0.5 * log(2) + log(std) + 0.5 * log(pi)
+    return -t0
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return []
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen, x_seen ** 2)
+
+
+def entropy(mean, std):
+    """−E[log p]."""
+    return 0.5 * log(2) + log(std) + 0.5 * log(pi) + 0.5
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (None, None)
 
 
 def natural(mean, std):

@@ -26,7 +26,33 @@ NATURAL = [{'name': 'θ'}]
 EXPECTATION = [{'name': 'η'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
 MODEL = [('flat', 1)]
+
+
+def log_density(x_seen, index, minimum_):
+    """log p(x), inside the support."""
+    return log_ratio(minimum_, index) * index - log_ratio(x_seen, index) * (index + 1)
+
+
+def observations(x_seen, minimum_):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [('x must lie in Interval(minimum, oo)', x_seen - minimum_ >= 0, x_seen)]
+
+
+def statistic(x_seen, minimum_):
+    """t(x), whose mean is η."""
+    return (log(x_seen),)
+
+
+def entropy(index, minimum_):
+    """−E[log p]."""
+    return (index + 1) / index - log_ratio(index, minimum_)
+
+
+def support(minimum_):
+    """The ends of the support; None is infinite."""
+    return (minimum_, None)
 
 
 def natural(index, minimum_):

@@ -9,7 +9,10 @@
 """
 
 from symgeo.graph.ops import (
+    equal,
     exp,
+    floor,
+    lgamma,
     log,
     log_ratio,
     sqrt,
@@ -24,7 +27,31 @@ NATURAL = [{'name': 'θ'}]
 EXPECTATION = [{'name': 'η'}]
 JENSEN_SIDES = ['natural']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'counts': True}]
 MODEL = [('flat', 1)]
+
+
+def log_density(x_seen, rate):
+    """log p(x), inside the support."""
+    return x_seen * log(rate) - rate - lgamma(x_seen + 1)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [
+        ('x must lie in Naturals0', x_seen >= 0, x_seen),
+        ('x must be whole', equal(floor(x_seen), x_seen), x_seen),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (0, None)
 
 
 def natural(rate):

@@ -29,6 +29,47 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
+
+
+def log_density(x_seen, mean, std, lower, upper):
+    """log p(x), inside the support."""
+    t0 = 0.5 * sqrt(2)
+    t1 = log_erf_difference(t0 * (lower - mean) / std, -(t0 * (mean - upper) / std))
+    t2 = (mean * (x_seen - 0.5 * mean) - 0.5 * x_seen ** 2) / std ** 2 - t1
+    return t2 + 0.5 * log(2) - log(std) - 0.5 * log(pi)
+
+
+def observations(x_seen, lower, upper):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [
+        ('x must lie in Interval(lower, upper)', x_seen - lower >= 0, x_seen),
+        ('x must lie in Interval(lower, upper)', upper - x_seen >= 0, x_seen),
+    ]
+
+
+def statistic(x_seen, lower, upper):
+    """t(x), whose mean is η."""
+    return (x_seen, x_seen ** 2)
+
+
+def entropy(mean, std, lower, upper):
+    """−E[log p]."""
+    t0 = sqrt(2)
+    t1 = 0.5 * t0
+    t2 = lower - mean
+    t3 = t1 * t2 / std
+    t4 = mean - upper
+    t5 = -(t1 * t4 / std)
+    t6 = log_erf_difference(t3, t5)
+    t7 = sqrt(pi) * std
+    t8 = t0 * exp(-t3 ** 2 - t6) * t2 + t0 * exp(-t5 ** 2 - t6) * t4 + t7 * (2 * t6 + 1)
+    return 0.5 * log(pi) - (0.5 * log(2) - 0.5 * t8 / t7 - log(std))
+
+
+def support(lower, upper):
+    """The ends of the support; None is infinite."""
+    return (lower, upper)
 
 
 def natural(mean, std, lower, upper):

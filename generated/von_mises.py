@@ -29,6 +29,34 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1'}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1'}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x'}]
+
+
+def log_density(x_seen, location, concentration):
+    """log p(x), inside the support."""
+    t0 = concentration * cos(x_seen - location) - log_bessel_i(0, concentration ** 2)
+    return t0 - log(2) - log(pi)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return []
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (cos(x_seen), sin(x_seen))
+
+
+def entropy(location, concentration):
+    """−E[log p]."""
+    t0 = concentration ** 2
+    return log(pi) - (t0 * bessel_i_ratio(0, t0) - log_bessel_i(0, t0) - log(2))
+
+
+def support():
+    """The ends of the support; None is infinite."""
+    return (-pi, pi)
 
 
 def natural(location, concentration):

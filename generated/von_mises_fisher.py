@@ -12,6 +12,7 @@ from symgeo.graph.ops import (
     lgamma,
     log,
     log_bessel_i,
+    number,
     pi,
     size,
     total,
@@ -26,6 +27,40 @@ NATURAL = [{'name': 'θ', 'shape': ('n',)}]
 EXPECTATION = [{'name': 'η', 'shape': ('n',)}]
 JENSEN_SIDES = ['natural']
 STEEP = False  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('n',)}]
+
+
+def log_density(x_seen, theta):
+    """log p(x), inside the support."""
+    t0 = 0.5 * size('n')
+    t1 = total(theta * x_seen) + lgamma(t0) - log_bessel_i(t0 - 1, total(theta ** 2))
+    return t1 - log(2) - t0 * log(pi)
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    t0 = total(x_seen ** 2)
+    return [
+        (
+            'Sum(x[i]**2, (i, 0, n - 1)) must be 1',
+            abs(t0 - 1) <= number(5902958103587057, 590295810358705651712),
+            t0,
+        ),
+    ]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (x_seen,)
+
+
+def entropy(theta):
+    """−E[log p]."""
+    t0 = 0.5 * size('n')
+    t1 = t0 - 1
+    t2 = total(theta ** 2)
+    t3 = bessel_i_ratio(t1, t2) * t2 + lgamma(t0) - log_bessel_i(t1, t2) - log(2)
+    return t0 * log(pi) - t3
 
 
 def natural(theta):
@@ -215,4 +250,16 @@ DECLARATION = {'name': 'von_mises_fisher',
                ('Indexed',
                 ('IndexedBase', ('symbol', 'x', ('real', True)),
                  ('Tuple', ('symbol', 'n', ('integer', True)))),
-                ('symbol', 'i', ('integer', True))))}
+                ('symbol', 'i', ('integer', True)))),
+ 'support': ('tuple',
+             ('Equality',
+              ('Sum',
+               ('Pow',
+                ('Indexed',
+                 ('IndexedBase', ('symbol', 'x', ('real', True)),
+                  ('Tuple', ('symbol', 'n', ('integer', True)))),
+                 ('symbol', 'i', ('integer', True))),
+                2),
+               ('Tuple', ('symbol', 'i', ('integer', True)), 0,
+                ('Add', -1, ('symbol', 'n', ('integer', True))))),
+              1))}

@@ -33,6 +33,33 @@ NATURAL = [{'name': 'θ0'}, {'name': 'θ1', 'shape': ('d', 'd')}]
 EXPECTATION = [{'name': 'η0'}, {'name': 'η1', 'shape': ('d', 'd')}]
 JENSEN_SIDES = ['natural']
 STEEP = True  # Whether F is infinite where no parameters represent θ
+OBSERVATION = [{'name': 'x', 'shape': ('d', 'd')}]
+
+
+def log_density(x_seen, df, scale):
+    """log p(x), inside the support."""
+    t0 = size('d') * (log(pi) * (0.25 * (1 - size('d'))) - 0.5 * df * log(2))
+    t1 = logdet(x_seen) * (size('d') + 1 - df) + df * logdet(scale) + 2 * total(lgamma(0.5 * (df - position('d'))))
+    return t0 - 0.5 * (t1 + total(inverse(scale) * x_seen))
+
+
+def observations(x_seen):
+    """Where an observation lies: each constraint's wording, test and value."""
+    return [('x must be positive definite', pivots(x_seen) > 0, None)]
+
+
+def statistic(x_seen):
+    """t(x), whose mean is η."""
+    return (logdet(x_seen), x_seen)
+
+
+def entropy(df, scale):
+    """−E[log p]."""
+    t0 = logdet(scale)
+    t1 = 0.5 * (df - position('d'))
+    t2 = size('d') + 1
+    t3 = size('d') * (log(pi) * (0.25 * (1 - size('d'))) - log(2) * (0.5 * t2))
+    return 0.5 * (size('d') * (df + t0) + t0) - (total(-(polygamma(0, t1) * (0.5 * (t2 - df)) + lgamma(t1))) + t3)
 
 
 def natural(df, scale):
@@ -209,8 +236,8 @@ DECLARATION = {'name': 'wishart',
                   ('gamma',
                    ('Add', ('rational', 1, 2),
                     ('Mul', ('rational', 1, 2), ('symbol', 'df', ('positive', True))),
-                    ('Mul', ('rational', -1, 2), ('symbol', 'k_1499731')))),
-                  ('Tuple', ('symbol', 'k_1499731'), 1, ('symbol', 'd', ('integer', True))))))),
+                    ('Mul', ('rational', -1, 2), ('symbol', 'k_2539710')))),
+                  ('Tuple', ('symbol', 'k_2539710'), 1, ('symbol', 'd', ('integer', True))))))),
  'coordinates': ('tuple',
                  ('Add', ('rational', -1, 2),
                   ('Mul', ('rational', 1, 2), ('symbol', 'df', ('positive', True))),
@@ -234,4 +261,8 @@ DECLARATION = {'name': 'wishart',
                  ('MatrixSymbol', ('text', 'x'), ('symbol', 'd', ('integer', True)),
                   ('symbol', 'd', ('integer', True))))),
                ('MatrixSymbol', ('text', 'x'), ('symbol', 'd', ('integer', True)),
-                ('symbol', 'd', ('integer', True))))}
+                ('symbol', 'd', ('integer', True)))),
+ 'support': ('tuple',
+             ('predicate', 'positive_definite',
+              ('MatrixSymbol', ('text', 'x'), ('symbol', 'd', ('integer', True)),
+               ('symbol', 'd', ('integer', True)))))}

@@ -16,4 +16,5 @@ family = sg.mixture_family(
     domain=[sp.Eq(sp.Sum(p[i], each), 1)],
     variable=x,
     statistic=[x[i]],
+    support=[sp.Eq(sp.Sum(x[i], each), 1)],
 )

@@ -15,4 +15,5 @@ family = sg.exponential_family(
     cumulant=sp.log(sp.Sum(sp.exp(logits[i]), each)),
     variable=x,
     statistic=[x[i]],
+    support=[sp.Eq(sp.Sum(x[i], each), 1)],
 )

@@ -16,4 +16,5 @@ family = sg.exponential_family(
     cumulant=sp.Sum(sp.loggamma(alpha[i]), each) - sp.loggamma(sp.Sum(alpha[i], each)),
     variable=x,
     statistic=[sp.log(x[i])],
+    support=[sp.Eq(sp.Sum(x[i], each), 1)],
 )

@@ -20,4 +20,5 @@ family = sg.exponential_family(
     variable=x,
     statistic=[x[i]],
     carrier=sp.loggamma(trials + 1) - sp.Sum(sp.loggamma(x[i] + 1), each),
+    support=[sp.Eq(sp.Sum(x[i], each), trials)],
 )

@@ -16,4 +16,5 @@ family = sg.exponential_family(
     cumulant=sp.log(sp.besseli(order, kappa)) - order * sp.log(kappa) + n / 2 * sp.log(2 * sp.pi),
     variable=x,
     statistic=[x[i]],
+    support=[sp.Eq(sp.Sum(x[i] ** 2, each), 1)],
 )

@@ -17,4 +17,5 @@ family = sg.exponential_family(
     domain=[df > d - 1, sp.Q.positive_definite(scale)],
     variable=x,
     statistic=[sp.log(sp.det(x)), x],
+    support=[sp.Q.positive_definite(x)],
 )

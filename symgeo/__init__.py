@@ -15,14 +15,18 @@ from symgeo.runtime.threads import get_num_threads, set_num_threads
 
 if TYPE_CHECKING:
     from symgeo import gaussian, hilbert, models
-    from symgeo.constructors import bregman_family, exponential_family, from_metric, mixture_family
+    from symgeo.constructors import bregman_family, exponential_family, from_density, from_metric, mixture_family, product
     from symgeo.family import Family
+    from symgeo.verify.check import check
 
 # Imported on first use, so that running a compiled family never imports SymPy.
 _LAZY = {
     "Family": "family",
     "bregman_family": "constructors",
+    "check": "verify.check",
     "exponential_family": "constructors",
+    "from_density": "constructors",
+    "product": "constructors",
     "from_metric": "constructors",
     "mixture_family": "constructors",
     "gaussian": None,
@@ -39,7 +43,9 @@ __all__ = [
     "NoClosedForm",
     "Unsupported",
     "bregman_family",
+    "check",
     "exponential_family",
+    "from_density",
     "from_metric",
     "gaussian",
     "get_num_threads",
@@ -48,6 +54,7 @@ __all__ = [
     "mixture_family",
     "models",
     "names",
+    "product",
     "set_num_threads",
     "spec",
 ]

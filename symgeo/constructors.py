@@ -9,6 +9,16 @@ from typing import Any
 
 import sympy as sp
 
+from symgeo.density.examine import check_components, examine
+from symgeo.density.product import product_of
+from symgeo.density.symbolic import mixture_negentropy
+from symgeo.density.variables import (
+    default_support,
+    is_random,
+    of_random_variable,
+    restricted,
+    without_cut,
+)
 from symgeo.errors import DeclarationError
 from symgeo.family import Family
 from symgeo.models import Factor, Isometry
@@ -30,22 +40,12 @@ def _formulas(values: Any, role: str) -> tuple[Any, ...]:
     )
 
 
-def _default_support(variable: Any) -> Any:
-    if not isinstance(variable, sp.Symbol):
-        return None
-    if variable.is_integer:
-        signed = sp.S.Naturals if variable.is_positive else sp.S.Naturals0
-        return signed if variable.is_nonnegative else sp.S.Integers
-    if variable.is_nonnegative or variable.is_nonpositive:
-        return sp.Interval(0, sp.oo) if variable.is_nonnegative else sp.Interval(-sp.oo, 0)
-    return sp.S.Reals
-
-
 def _declare(
     name: str, kind: str, parameters: Any, potential: Any, coordinates: Any, *,
     domain: Sequence[Any] = (), constants: Sequence[Any] = (),
     periodic: Mapping[Any, Any] | None = None, isometry: Isometry = (),
     variable: Any = None, statistic: Any = None, carrier: Any = None, support: Any = None,
+    density: Any = None, components: tuple[Any, ...] = (),
 ) -> Family:  # fmt: skip
     if not isinstance(name, str) or not name:
         raise DeclarationError(f"a family's name must be text, got {name!r}")
@@ -66,16 +66,20 @@ def _declare(
         )
     if not isinstance(isometry, tuple) or not all(isinstance(x, Factor) for x in isometry):
         raise DeclarationError(f'the isometry of "{name}" must come from `symgeo.models`')
-    coordinates = () if kind == "metric" else _formulas(coordinates, "a coordinate") or parameters
+    flat = kind not in ("metric", "density")
+    coordinates = (_formulas(coordinates, "a coordinate") or parameters) if flat else ()
     statistic = _formulas(statistic, "the statistic")
     if statistic and (variable is None or len(statistic) != len(coordinates)):
         raise DeclarationError(
             f'the statistic of "{name}" needs `variable`, and an entry for each coordinate'
         )
+    if not isinstance(variable, sp.Symbol) and isinstance(support, list | tuple | sp.Rel):
+        support = _formulas(support, "the support")
     declaration = Declaration(
         name, kind, parameters, potential, coordinates, _formulas(domain, "the domain"), constants,
         periods, isometry, variable, statistic, carrier,
-        _default_support(variable) if support is None else support,
+        default_support(variable) if support is None else support,
+        density=density, components=components,
     )  # fmt: skip
     return Family(declaration.mapped(lambda value: _formula(value, f'each formula of "{name}"')))
 
@@ -98,13 +102,104 @@ def exponential_family(
 
 
 def mixture_family(
-    name: str, *, parameters: Any, negentropy: Any, expectation: Any = None, **options: Any
-) -> Family:
+    name: str, *, parameters: Any, negentropy: Any = None, expectation: Any = None,
+    components: Any = None, **options: Any,
+) -> Family:  # fmt: skip
     """A mixture family, by its negentropy F* and its weights η; without them, the parameters are η.
 
     One that is also an exponential family says so with `variable`, `statistic` and `carrier`.
+    In place of `negentropy`, `components` lists fixed densities of `variable`: the weights are those
+    of all but the last, and F* = ∫ m log m.
+
+    >>> import sympy as sp, symgeo as sg
+    >>> w, x = sp.symbols("w x", positive=True)
+    >>> parts = [sp.exp(-x), 3 * sp.exp(-3 * x)]
+    >>> family = sg.mixture_family("two_rates", parameters=[w], components=parts, variable=x)
+    >>> print(f"{family.compile().kl(0.2, 0.7):.8f}")
+    0.07892386
     """
-    return _declare(name, "mixture", parameters, negentropy, expectation, **options)
+    if (negentropy is None) == (components is None):
+        raise DeclarationError(f'"{name}" needs either `negentropy` or `components`')
+    if components is None:
+        return _declare(name, "mixture", parameters, negentropy, expectation, **options)
+    x = _scalar_variable(name, options.get("variable"))
+    components = tuple(
+        restricted(*of_random_variable(c, x)) if is_random(c) else c
+        for c in _formulas(components, "a component")
+    )
+    weights = _formulas(parameters if expectation is None else expectation, "a weight")
+    if len(components) != len(weights) + 1:
+        raise DeclarationError(f'"{name}" needs a weight for each component but the last')
+    support = default_support(x) if options.get("support") is None else options["support"]
+    tests = (*(w > 0 for w in weights), sp.Add(*weights) < 1)
+    options["domain"] = (
+        *_formulas(options.get("domain"), "the domain"),
+        *(t for t in tests if t is not sp.true),
+    )
+    negentropy = mixture_negentropy(weights, components, x, support)
+    family = _declare(
+        name, "mixture", parameters, negentropy, weights, components=components, **options
+    )
+    check_components(family._compiler.geometry)
+    return family
+
+
+def _scalar_variable(name: str, variable: Any) -> Any:
+    if not isinstance(variable, sp.Symbol):
+        raise DeclarationError(
+            f'the variable of "{name}" must be one Symbol, got {variable!r}. For vectors and '
+            "matrices, use `exponential_family` or `product`"
+        )
+    return variable
+
+
+def from_density(
+    name: str, density: Any, variable: Any = None, *, parameters: Any, support: Any = None,
+    **options: Any,
+) -> Family:  # fmt: skip
+    """A regular family, by its density or mass function, or by a `sympy.stats` variable.
+
+    A full exponential family is recognised, and becomes one. Any other gets its metric, connections
+    and divergences in closed form where one is found, and else by quadrature or summation.
+
+    >>> import sympy as sp, symgeo as sg
+    >>> rate, x = sp.symbols("rate x", positive=True)
+    >>> sg.from_density("waiting", rate * sp.exp(-rate * x), x, parameters=[rate]).natural
+    (-rate,)
+    >>> sg.from_density("lomax", rate / (1 + rate * x) ** 2, x, parameters=[rate]).metric()
+    Matrix([[1/(3*rate**2)]])
+    """
+    density = _formula(density, "the density")
+    if is_random(density):
+        density, variable, own = of_random_variable(density, variable)
+        support = own if support is None else support
+    variable = _scalar_variable(name, variable)
+    support = default_support(variable) if support is None else support
+    density, support = without_cut(density, variable, support)
+    family = _declare(
+        name, "density", parameters, None, None,
+        density=density, variable=variable, support=support, **options,
+    )  # fmt: skip
+    exponential = examine(family._compiler.geometry)
+    return family if exponential is None else Family(exponential)
+
+
+def product(*families: Family) -> Family:
+    """The joint family of independent parts, whose parameters follow one another.
+
+    A parameter, a constant or a size whose name several parts use gets the number of its part.
+
+    >>> import symgeo as sg
+    >>> sg.product(sg.spec("poisson"), sg.spec("gamma")).parameters
+    (rate_1, shape, rate_2)
+    """
+    if not families or not all(isinstance(family, Family) for family in families):
+        raise DeclarationError(
+            "`product` takes one or more `Family` objects, such as `sg.spec(name)` gives"
+        )
+    if len(families) == 1:
+        return families[0]
+    return Family(product_of([family.declaration for family in families]))
 
 
 def bregman_family(name: str, *, parameters: Any, generator: Any, **options: Any) -> Family:

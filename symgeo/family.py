@@ -5,20 +5,24 @@ import itertools
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from symgeo import display
 from symgeo.compiler import Compiler
-from symgeo.errors import Unsupported
-from symgeo.graph.node import Node, as_node, variable
+from symgeo.density import symbolic
+from symgeo.errors import NoClosedForm, Unsupported
+from symgeo.graph.node import Node, as_node, has_loops, variable
 from symgeo.manifold.manifold import Manifold
 from symgeo.native import cache
 from symgeo.symbolic import charts, curvature
 from symgeo.symbolic.declaration import Declaration
 from symgeo.symbolic.derive import Geometry
 from symgeo.symbolic.divergences import divergence_formula
+
+if TYPE_CHECKING:
+    from symgeo.verify.report import Report
 
 _ALPHA = variable("connection.alpha")
 _HALF = sp.Rational(1, 2)
@@ -39,6 +43,9 @@ class Family:
     def __repr__(self) -> str:
         return f"<Family {self.name}({', '.join(map(str, self.parameters))})>"
 
+    def __str__(self) -> str:
+        return display.as_text(self)
+
     def _repr_latex_(self) -> str:
         return f"$${display.as_latex(self)}$$"
 
@@ -58,6 +65,11 @@ class Family:
 
     @property
     def _dual(self) -> Geometry:
+        if self.declaration.kind == "density":
+            raise Unsupported(
+                f"{self.name} is not dually flat, so it has no θ, η or potentials: those need a "
+                "full exponential family or a mixture family"
+            )
         if not self._compiler.geometry.dual:
             raise Unsupported(
                 f"{self.name} has only a metric: for dual coordinates, divergences and α ≠ 0, "
@@ -68,12 +80,55 @@ class Family:
     def _coordinates(self, side: str) -> tuple[Any, ...]:
         if side == self._dual.side:
             return self.declaration.coordinates
+        if self.declaration.components:
+            return symbolic.mixture_natural(self.declaration)
         return tuple(map(charts.writer(self._dual), self._dual.shown(side)[0]))
 
     def _potential(self, side: str) -> Any:
         if side == self._dual.side:
             return self.declaration.potential
+        if self.declaration.components:
+            return symbolic.mixture_cumulant(self.declaration)
         return charts.writer(self._dual)(self._dual.shown(side)[1])
+
+    @property
+    def variable(self) -> Any:
+        """The observation x; for a product, one for each part; None without a density."""
+        return symbolic.of_parts(self.declaration, lambda own: own.variable)
+
+    @property
+    def support(self) -> Any:
+        """A set for a scalar variable, and relations for a vector or a matrix."""
+        return symbolic.of_parts(self.declaration, lambda own: own.support)
+
+    @property
+    def statistic(self) -> tuple[Any, ...]:
+        """t(x), with an entry for each block of θ."""
+        return symbolic.statistic(self._with_statistic)
+
+    @property
+    def carrier(self) -> Any:
+        """k(x), in the density exp(⟨θ, t(x)⟩ − F + k(x))."""
+        return symbolic.carrier(self._with_statistic)
+
+    @property
+    def _with_statistic(self) -> Declaration:
+        if not self._dual or not symbolic.statistic(self.declaration):
+            raise Unsupported(f"{self.name} has no statistic: declare `variable` and `statistic`")
+        return self.declaration
+
+    def log_density(self) -> Any:
+        """log p(x) inside the support, in `variable` and the parameters.
+
+        >>> import symgeo as sg
+        >>> sg.spec("exponential").log_density()
+        -rate*x + log(rate)
+        """
+        return symbolic.log_density(self._compiler)
+
+    def entropy(self) -> Any:
+        """−E[log p]; `NoClosedForm` if only the kernels' quadrature gives it."""
+        return symbolic.entropy(self._compiler)
 
     @property
     def natural(self) -> tuple[Any, ...]:
@@ -106,6 +161,13 @@ class Family:
         >>> sg.spec("poisson").in_expectation().natural
         (log(eta),)
         """
+        if self.declaration.components and self.expectation == self.parameters:
+            return self
+        if self.declaration.components:
+            weights = [
+                sp.Symbol(f"eta_{k + 1}", positive=True) for k in range(len(self.parameters))
+            ]
+            return Family(symbolic.in_weights(self.declaration, weights))
         return Family(charts.in_coordinates(self._dual, self._compiler.legendre, "expectation"))
 
     def reparameterize(
@@ -118,6 +180,8 @@ class Family:
         geometry = self._compiler.geometry
         if geometry.is_scalar and not sizes:
             return geometry, {x: x for x in self.parameters}
+        if not geometry.dual and self.declaration.parts:
+            raise Unsupported(f"take the index tensors of {self.name} part by part, or use `inner`")
         declaration, entries = charts.at_size(geometry, sizes)
         return Geometry(declaration), entries
 
@@ -129,11 +193,16 @@ class Family:
         """The nested lists of the entries that `derive(geometry, alpha)` gives by index."""
         geometry, names = self._at_size(**sizes)
         alpha = sp.nsimplify(sp.sympify(alpha, strict=True), rational=True)
-        if alpha != 0:
+        if alpha != 0 and not geometry.has_cubic:
             _ = self._dual
         entries = derive(geometry, as_node(alpha.p) / alpha.q if alpha.is_Rational else _ALPHA)
         shown = {geometry.symbols[symbol]: entry for symbol, entry in names.items()}
         write = charts.writer(geometry, {**shown, _ALPHA: alpha})
+        if has_loops([entries] if isinstance(entries, Node) else entries.values()):
+            raise NoClosedForm(
+                f"this tensor of {self.name} is built from integrals that have no closed form; "
+                "`metric` and `cubic_tensor` show them, and the compiled family evaluates them"
+            )
         if isinstance(entries, Node):
             return write(entries)
         shape = (len(names),) * len(next(iter(entries)))
@@ -147,11 +216,19 @@ class Family:
         >>> sg.spec("normal").metric().tolist()
         [[std**(-2), 0], [0, 2/std**2]]
         """
+        if has_loops([self._compiler.geometry.inner]):
+            return sp.Matrix(symbolic.score_moments(self._compiler, 2))
         return self._tensor(lambda geometry, _: curvature.metric(geometry), 0, sizes)
 
     def inner(self) -> Any:
         """g(u, v) at any size, in the tangents u_<parameter> and v_<parameter>."""
         geometry, tangents = self._compiler.geometry, {}
+        if has_loops([geometry.inner]):
+            u, v = (
+                sp.Matrix([charts.symbol_like(x, f"{y}_{x}") for x in self.parameters])
+                for y in "uv"
+            )
+            return (u.T * self.metric() * v)[0]
         for prefix, nodes in (("u", geometry.u), ("v", geometry.v)):
             for x, node in zip(self.parameters, nodes, strict=True):
                 tangents[node] = charts.symbol_like(x, f"{prefix}_{x}")
@@ -159,6 +236,9 @@ class Family:
 
     def cubic_tensor(self, **sizes: int) -> Any:
         """The Amari–Chentsov tensor Tᵢⱼₖ."""
+        geometry = self._compiler.geometry
+        if geometry.has_cubic and has_loops(geometry.cubic):
+            return sp.Array(symbolic.score_moments(self._compiler, 3))
         return self._tensor(
             lambda geometry, _: curvature.bilinear(geometry, geometry.cubic), 1, sizes
         )
@@ -197,7 +277,9 @@ class Family:
         ]
 
     def _divergence(self, name: str, p: Any, q: Any, alpha: Any = _HALF) -> Any:
-        if name != "fisher_rao":
+        if self.declaration.kind == "density" or self.declaration.components:
+            symbolic.check_closed(self._compiler, name)
+        elif name != "fisher_rao":
             _ = self._dual
         return divergence_formula(self._compiler, name, p, q, sp.sympify(alpha, strict=True))
 
@@ -217,7 +299,7 @@ class Family:
 
     def bregman(self, p: Any, q: Any) -> Any:
         """B(p : q) of the declared potential."""
-        return self.kl(q, p) if self.declaration.kind == "exponential" else self.kl(p, q)
+        return self.kl(q, p) if self._dual.declaration.kind == "exponential" else self.kl(p, q)
 
     def jensen(self, p: Any, q: Any, alpha: Any = _HALF) -> Any:
         """α φ(p) + (1 − α) φ(q) − φ(α p + (1 − α) q), for the declared potential φ."""
@@ -248,6 +330,19 @@ class Family:
     def fisher_rao(self, p: Any, q: Any) -> Any:
         """The distance, where an isometry gives it as a formula; else `NoClosedForm`."""
         return self._divergence("fisher_rao", p, q)
+
+    def verify(self, /, **constants: float) -> "Report":
+        """Check the derived formulas and the kernels against the declaration.
+
+        The report is true when no check fails. Constants that are not given are sampled.
+
+        >>> import symgeo as sg
+        >>> sg.spec("poisson").verify()["Legendre duality"].status
+        'proved'
+        """
+        from symgeo.verify.report import verify  # Declaring a family does not need it.
+
+        return verify(self, constants)
 
     def source(self) -> str:
         """The text of the generated module."""

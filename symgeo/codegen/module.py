@@ -2,11 +2,13 @@
 
 import pprint
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from symgeo.codegen.printer import Printer, bracketed
+from symgeo.codegen.printer import Function, Printer, bracketed
+from symgeo.density.formulas import Joint, Single
+from symgeo.density.geometry import DensityGeometry
 from symgeo.graph import ops
-from symgeo.graph.node import Node, depends
+from symgeo.graph.node import depends, has_loops
 from symgeo.loading import FORMAT
 from symgeo.runtime.space import Block
 from symgeo.symbolic.curvature import scalar_curvature
@@ -15,13 +17,6 @@ from symgeo.symbolic.isometry import Model
 from symgeo.symbolic.legendre import Legendre
 
 _LETTERS = {"natural": ("θ", "F"), "expectation": ("η", "F*")}
-
-
-class Function(NamedTuple):
-    name: str
-    arguments: Sequence[Node]
-    doc: str
-    result: Any
 
 
 def _domain_functions(geometry: Geometry) -> Iterator[Function]:
@@ -47,14 +42,14 @@ def _metric_functions(geometry: Geometry) -> Iterator[Function]:
         yield Function("metric", x, "The rows of g.", tuple(geometry.metric))
     yield Function("inner", x + u + v, "g(u, v).", geometry.inner)
     yield Function("lower_index", x + v, "g v.", geometry.lowered)
-    if geometry.dual:
+    if geometry.has_cubic:
         doc = "The Amari–Chentsov tensor T(u, v, ·)."
         yield Function("cubic", x + u + v, doc, geometry.cubic)
     if geometry.raised is not None:
         yield Function("raise_index", x + w, "g⁻¹ w.", geometry.raised)
         doc = "Γ⁽ᵅ⁾(u, v) with α = weight: a geodesic's acceleration is −Γ(v, v)."
         yield Function("connection", (*x, *u, *v, geometry.weight), doc, geometry.connection)
-    if geometry.is_scalar and len(x) <= 2:
+    if geometry.is_scalar and len(x) <= 2 and not has_loops([geometry.inner]):
         doc = "The scalar curvature of the Levi-Civita connection."
         yield Function("scalar_curvature", x, doc, scalar_curvature(geometry))
 
@@ -74,6 +69,8 @@ def _dual_functions(geometry: Geometry, legendre: Legendre) -> Iterator[Function
             )
             doc = f"{potential}({letter})."
             yield Function(f"{side}_potential", inverse.targets, doc, legendre.potential(side))
+    if geometry.declaration.components:  # Its divergences are integrals of their own.
+        return
     yield Function("kl", pair, "KL(p : q) = F(q) + F*(p) − ⟨θ(q), η(p)⟩.", legendre.kl)
     yield Function("jeffreys", pair, "⟨θ(p) − θ(q), η(p) − η(q)⟩.", legendre.jeffreys)
     for side in legendre.jensen_sides:
@@ -128,6 +125,8 @@ def _header(geometry: Geometry, printer: Printer) -> str:
     if geometry.dual:
         rows[geometry.side] = ", ".join(map(printer.inline, geometry.affine))
         rows[POTENTIAL[geometry.side]] = printer.inline(geometry.declared)
+    elif isinstance(geometry, DensityGeometry):
+        rows["log-density"] = printer.inline(geometry.observations.log_density)
     table = "".join(f"    {name + ':':13}{text}\n" for name, text in rows.items() if text)
     table = table.replace("\\", "\\\\").replace('"', '\\"')
     return (
@@ -138,7 +137,12 @@ def _header(geometry: Geometry, printer: Printer) -> str:
 
 
 def module_text(
-    geometry: Geometry, legendre: Legendre, model: Model | None, *, convex: bool
+    geometry: Geometry,
+    legendre: Legendre,
+    model: Model | None,
+    density: Single | Joint | None,
+    *,
+    convex: bool,
 ) -> str:
     """`convex` is false if some values of the constants make the potential fail to be."""
     declaration, printer = geometry.declaration, Printer()
@@ -160,6 +164,9 @@ def module_text(
         facts["STEEP"] = (
             f"{legendre.steep}  # Whether F is infinite where no parameters represent θ"
         )
+    if density is not None:
+        functions = [*density.functions(), *functions]
+        facts |= {name: repr(value) for name, value in density.facts().items()}
     if model is not None:
         functions += _model_functions(geometry, legendre, model)
         facts["MODEL"] = repr([(factor.kind, len(factor.coordinates)) for factor in model.factors])

@@ -128,7 +128,7 @@ class Bounds:
                 return ZERO if exact else abs(node)
             case "pi":
                 return as_node(4)
-            case "frozen" | "abscissa" | "crossing":
+            case "frozen" | "floor" | "abscissa" | "crossing":
                 return ZERO
             case "add" | "sub":
                 return errors[0] + errors[1] + magnitude(value)

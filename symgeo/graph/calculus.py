@@ -54,7 +54,7 @@ def _forward(node: Node, changes: list[Node]) -> Node:
             return ops.where(a > b if node.op == "max" else a < b, da, db)
         case "integral" | "series":
             return rebuild(node, [da, *node.args[1:]])
-        case "frozen" | "crossing" | "largest":  # `largest` only ever feeds `frozen`.
+        case "frozen" | "floor" | "crossing" | "largest":  # `largest` only ever feeds `frozen`.
             return ZERO
         case "inverse":
             return -ops.symmetrize(node @ da @ node)

@@ -76,6 +76,7 @@ _SCALAR: dict[str, Callable[..., Any]] = {
     "where": lambda mask, yes, no: yes if mask else no,
     "coarse": lambda x: x,
     "frozen": lambda x: x,
+    "floor": mp.floor,
     "exp": _exp,
     "expm1": lambda x: mp.expm1(x) if abs(x) < 1 else _exp(x) - 1,
     "log": _log,

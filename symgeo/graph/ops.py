@@ -7,6 +7,7 @@ from typing import Any
 from symgeo.graph.node import PI, ZERO, Dim, Node, Shape, add_all, as_node, make
 
 pi = PI
+IMPOSSIBLE = as_node(-(2**400))  # Stands for the logarithm of a density that is 0
 
 
 def _operation(op: str) -> Callable[..., Node]:
@@ -19,7 +20,7 @@ sinh, cosh, tanh = map(_operation, ("sinh", "cosh", "tanh"))
 asinh, acosh, atanh, atan2 = map(_operation, ("asinh", "acosh", "atanh", "atan2"))
 lgamma, erf, erfc = map(_operation, ("lgamma", "erf", "erfc"))
 where, equal, every = map(_operation, ("where", "equal", "every"))
-maximum, minimum = _operation("max"), _operation("min")
+maximum, minimum, floor = _operation("max"), _operation("min"), _operation("floor")
 
 log_ratio = _operation("log_ratio")  # log(a / b), for positive a and b
 softplus = _operation("softplus")  # log(1 + eˣ)

@@ -26,7 +26,7 @@ class Divergences(Base):
 
     @property
     def _side(self) -> str:
-        self.formulas.need("kl")
+        self.formulas.need("natural")
         return "natural" if self.formulas.kind == "exponential" else "expectation"
 
     def _pair_method(self, name: str, build: Callable[[Point, Point], Node]) -> Pointwise:
@@ -95,10 +95,52 @@ class Divergences(Base):
         extra = {f"middle {i}": f.space for i in range(len(weights(_HALF)))}
         return formula_method(replace(signature, arguments={**signature.arguments, **extra}), build)
 
+    @per_instance
+    def _integrated(self, name: str, side: str, alpha: float | None) -> Pointwise:
+        """`alpha` is None if it is an argument."""
+        f, (_, weights, finish) = self.formulas, FORMS[name]
+        formula = "affinity_gap" if side == "natural" else "mixture_gap"
+
+        def build(p: Point, q: Point, given: Point = ()) -> Node:
+            a = given[0] if alpha is None else as_node(alpha)
+            return finish(a, *(separation(f.scalar(formula, p, q, w)) for w in weights(a)))
+
+        arguments = ("p", "q", "alpha") if alpha is None else ("p", "q")
+        return formula_method(self._signature(name, (), *arguments), build)
+
+    @functools.cached_property
+    def _diverges(self) -> Pointwise:
+        """NaN where ∫ p^α q^(1−α) is infinite, and else 0."""
+
+        def build(p: Point, q: Point, alpha: Point) -> Result:
+            tails = self.formulas.blocks("tail_exponents", p, q, alpha)
+            return Result([as_node(0)], [tail < 0 for tail in tails])
+
+        return formula_method(self._signature("renyi", (), "p", "q", "alpha"), build)
+
+    def _integrate(self, name: str, side: str, p: Any, q: Any, alpha: Any, errors: str) -> Any:
+        if type(alpha) is float and alpha == 0.5:
+            return self._integrated(name, side, 0.5)(p, q, errors=errors)
+        alpha, method = real_array(alpha, "alpha"), self._integrated(name, side, None)
+        if not ((alpha < 0) | (alpha > 1)).any():
+            return method(p, q, alpha, errors=errors)
+        if side != "natural":
+            raise DomainError(f"alpha must lie in [0, 1] for {name}: it weighs a mixture")
+        infinite = self._diverges(p, q, alpha, errors="nan", beyond=1.0) == 1
+        limit = np.where(alpha > 1, np.inf, -np.inf) if name == "renyi" else -np.inf
+        return np.where(
+            infinite, limit, method(p, q, np.where(infinite, 0.5, alpha), errors=errors)
+        )[()]
+
     def _jensen(self, name: str, p: Any, q: Any, alpha: Any, errors: str) -> Any:
-        f = self.formulas
-        f.need("kl")
-        side = side_of(name, f.name, f.kind, f.module.JENSEN_SIDES)
+        f, sides = self.formulas, getattr(self.formulas.module, "JENSEN_SIDES", [])
+        wanted = FORMS[name].side
+        if f.has("log_density") and (wanted or f.has("natural")):
+            # A mixture of given components has a potential, but its gaps are better integrated whole.
+            if f.has("line") or (wanted and wanted not in sides):
+                return self._integrate(name, wanted or "expectation", p, q, alpha, errors)
+        f.need("natural")
+        side = side_of(name, f.name, f.kind, sides)
         if not f.has(f"{side}_jensen"):
             count = len(FORMS[name].weights(_HALF))
             middles = [

@@ -71,7 +71,7 @@ class Geodesics(Tensors):
         order = alpha if type(alpha) in (int, float) else real_array(alpha, "alpha")
         method: Callable[..., Any] | None = None
         if not getattr(order, "ndim", 0):
-            if abs(order) == 1:
+            if abs(order) == 1 and self.formulas.has("natural"):
                 method = self._straight(name, "natural" if order == 1 else "expectation")
             elif order == 0:
                 method = self._isometric(name)

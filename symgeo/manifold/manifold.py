@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from symgeo.manifold.coordinates import Coordinates
+from symgeo.manifold.densities import Densities
 from symgeo.manifold.divergences import Divergences
 from symgeo.manifold.geodesics import Geodesics
 
 
-class Manifold(Coordinates, Divergences, Geodesics):
+class Manifold(Densities, Divergences, Geodesics):
     """A family's geometry on arrays of points. `sg.load` and `Family.compile` make one.
 
     Points are in the declared parameters, and their leading axes broadcast. Each method's kernel

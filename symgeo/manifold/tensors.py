@@ -75,7 +75,7 @@ class Tensors(Base):
     def _curvature(self, p: Point, u: Point, v: Point) -> Node:
         """g(R(u, v) v, u)."""
         f = self.formulas
-        if f.has("cubic"):
+        if f.has("natural"):  # Only a dually flat space has its curvature in T alone.
             uv, uu, vv = (f.blocks("cubic", p, a, b) for a, b in ((u, v), (u, u), (v, v)))
             shaped = [
                 tuple(ops.spread(x, y.shape) for x, y in zip(w, p, strict=True)) for w in (uv, vv)

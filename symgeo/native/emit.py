@@ -13,10 +13,11 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from symgeo.graph.node import REDUCTIONS, STRUCTURAL, Node, Shape, walk
+from symgeo.graph.node import LOOPS, OPEN, REDUCTIONS, STRUCTURAL, Node, Shape, walk
 from symgeo.native import special
 from symgeo.native.control import Cell
 from symgeo.native.lanes import Int, Lanes, Mask, floor, maximum, minimum, where
+from symgeo.native.loops import write_loops
 from symgeo.native.matrices import write_operation
 from symgeo.native.memory import Across, Buffer
 from symgeo.native.twofold import Twofold, two_sum
@@ -43,6 +44,7 @@ _SIMPLE: dict[str, Callable[..., Any]] = {
     "where": where,
     "coarse": lambda x: x.hi,
     "frozen": lambda x: x,
+    "floor": lambda x: floor(x.hi),
     "spread": lambda x: x,
 }
 
@@ -66,6 +68,7 @@ class Emitter:
             depth = max((self.stage[arg] for arg in node.args), default=0)
             self.stage[node] = depth + (node.op in STRUCTURAL)
             operands = node.args[1:] if node.op == "where" else node.args
+            operands = operands[:1] if node.op in LOOPS else operands
             if node.op == "coarse" or not rough.isdisjoint(operands):
                 rough.add(node)
             elif twofold:
@@ -82,7 +85,7 @@ class Emitter:
                 stored.update(node.args)
             elif node.op in REDUCTIONS:
                 loops[node.args[0]].add(self.stage[node] - 1)
-            elif node.shape:
+            elif node.shape not in ((), OPEN):
                 if len(loops[node]) > 1 and node.op in special.FUNCTIONS:
                     stored.add(node)
                 for arg in node.args:
@@ -93,7 +96,7 @@ class Emitter:
         loops: dict[Shape, list[Node]] = defaultdict(list)
         for node in self.order:
             if node.op in REDUCTIONS and self.stage[node] == stage + 1:
-                loops[node.args[0].shape].append(node)
+                loops[OPEN if node.op in LOOPS else node.args[0].shape].append(node)
             elif self.stage[node] != stage or node in self.values:
                 continue
             elif node.op in STRUCTURAL:
@@ -104,7 +107,19 @@ class Emitter:
             elif node in self.stored:
                 loops[node.shape].append(node)
         for shape, nodes in loops.items():
-            self._loop(shape, nodes)
+            if shape == OPEN:
+                self.values |= write_loops(nodes, self._at_abscissa)
+            else:
+                self._loop(shape, nodes)
+
+    def _at_abscissa(self, tops: Sequence[Node], t: Lanes) -> dict[Node, Any]:
+        found: dict[Node, Any] = {}
+        for node in walk(tops, lambda node: node.shape == OPEN):
+            if node.shape != OPEN or not node.args:
+                found[node] = t if node.shape else self.values[node]
+            else:
+                found[node] = self._apply(node, [found[arg] for arg in node.args])
+        return found
 
     def _allocate(self, node: Node) -> Buffer:
         return self.layout.allocate(node.shape, 2 if node in self.precise else 1)

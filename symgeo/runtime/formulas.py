@@ -1,5 +1,6 @@
 """A generated module, bound to its constants: the formulas that every method is composed from."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from types import ModuleType
@@ -8,9 +9,14 @@ from typing import Any
 from symgeo.errors import Unsupported
 from symgeo.graph import ops
 from symgeo.graph.bounds import expanded
-from symgeo.graph.node import Dim, Node, Shape, all_of, as_node, variable
+from symgeo.graph.node import TRUE, Dim, Node, Shape, all_of, as_node, depends, variable
+from symgeo.graph.ops import IMPOSSIBLE
 from symgeo.runtime.pointwise import Result, Signature
 from symgeo.runtime.space import Block, Constraint, Point, Space
+
+# What a family with one scalar variable gets by quadrature, unless its module has a closed form:
+# `mixture_gap` is the skew Jensen–Shannon divergence, and `affinity_gap` is −log ∫ p^α q^(1−α).
+_INTEGRALS = ("entropy", "kl", "jeffreys", "mixture_gap", "affinity_gap", "tail_exponents")
 
 
 class Formulas:
@@ -22,7 +28,7 @@ class Formulas:
 
     def __init__(self, module: ModuleType, constants: Mapping[str, float]) -> None:
         self.module, self.name = module, module.NAME
-        self.kind: str = module.KIND  # "exponential", "mixture", "bregman" or "metric"
+        self.kind: str = module.KIND  # "exponential", "mixture", "bregman", "density" or "metric"
         self.constants = {
             variable(f"constant.{i}"): float(constants[name])
             for i, name in enumerate(module.CONSTANTS)
@@ -32,6 +38,32 @@ class Formulas:
         self.tangents = replace(
             self.space.free(f"the tangents of {self.name}"), domain=self._balance
         )
+
+    @classmethod
+    def over(cls, module: ModuleType, constants: Sequence[Node]) -> "Formulas":
+        """The module's formulas in these nodes for constants, to compose others from."""
+        formulas = cls(module, dict.fromkeys(module.CONSTANTS, 0.0))
+        formulas.constants = dict.fromkeys(constants, 0.0)
+        return formulas
+
+    @property
+    def observed(self) -> list[dict[str, Any]]:
+        """The name, the shape and whether it counts, for each block of an observation."""
+        self.need("log_density")
+        return self.module.OBSERVATION
+
+    @functools.cached_property
+    def observations(self) -> Space:
+        """Where the density lives."""
+        blocks = tuple(Block(b["name"], b.get("shape", ()), closed=True) for b in self.observed)
+        return Space(
+            f"the support of {self.name}", blocks,
+            lambda x: [Constraint(*entry) for entry in self.call("observations", x)],
+        )  # fmt: skip
+
+    def possible(self, log_density: Node) -> Node:
+        """Whether a density that is declared 0 in places is not 0 here."""
+        return log_density > IMPOSSIBLE / 2 if depends(log_density, [IMPOSSIBLE]) else TRUE
 
     def coordinates(self, side: str) -> Space:
         """The space of θ, for the side "natural", or of η, for "expectation"."""
@@ -43,11 +75,28 @@ class Formulas:
         return Signature(f"{self.name}.{name}", arguments, result, self.constants)
 
     def has(self, formula: str) -> bool:
+        if formula in _INTEGRALS and hasattr(self.module, "support"):
+            return True
         return hasattr(self.module, formula)
 
     def need(self, formula: str) -> None:
         if self.has(formula):
             return
+        if formula in ("log_density", "entropy") and not self.has("log_density"):
+            raise Unsupported(
+                f"{self.name} has no density: declare it by `from_density`, or give `variable` "
+                "with `statistic` or `components`"
+            )
+        if formula in _INTEGRALS and self.has("log_density"):
+            raise Unsupported(
+                f"{self.name} has no closed form for this, and only a density of one scalar "
+                "variable is integrated numerically"
+            )
+        if self.kind == "density" and not formula.endswith(("model", "index", "connection")):
+            raise Unsupported(
+                f"{self.name} is not dually flat, so it has no θ, η or potentials: those need a "
+                "full exponential family or a mixture family"
+            )
         if self.kind == "metric" and not formula.endswith("model"):
             raise Unsupported(
                 f"{self.name} has only a metric: for dual coordinates, divergences and α ≠ 0, "
@@ -63,6 +112,10 @@ class Formulas:
     def call(self, formula: str, *arguments: Point | Node | float) -> Any:
         self.need(formula)
         flat = [x for arg in arguments for x in (arg if isinstance(arg, Sequence) else [arg])]
+        if not hasattr(self.module, formula):
+            from symgeo.integrals.derived import by_quadrature  # It loads on first use.
+
+            return by_quadrature(self, formula, [*map(as_node, flat)])
         return getattr(self.module, formula)(*map(as_node, flat), *self.constants)
 
     def scalar(self, formula: str, *arguments: Point | Node | float) -> Node:

@@ -15,6 +15,7 @@ from symgeo.graph.node import (
     Node,
     Shape,
     all_of,
+    has_loops,
     make,
     rewrite,
     substitute,
@@ -33,7 +34,7 @@ TOLERANCE = Fraction(2) ** -34  # 5.8e-11, inside the promised 1e-10
 
 def divergence(x: Node) -> Node:
     """Mark `x` as vanishing, with its gradient, where the first two points meet."""
-    return make("divergence", x)
+    return make("separation" if has_loops([x]) else "divergence", x)  # Integrands do not cancel.
 
 
 def separation(x: Node) -> Node:
@@ -113,6 +114,13 @@ class Program:
             code = where(*expanded([self.valid]), code, INVALID)
         return RowFormula(self.inputs, outputs, code, self.dims)
 
+    def _floor(self, arithmetic: Arithmetic) -> Fraction:
+        """No precision shows that an integral which cancels is exactly 0, so its last tier stops."""
+        plain = not any(node.op in ("divergence", "separation") for node in self.nodes)
+        if arithmetic.exact_zeros and plain and has_loops(_flat(self.outputs)):
+            return max(self.floor, Fraction(2) ** -42)
+        return self.floor
+
     def _accurate(
         self, values: Group, errors: Group, arithmetic: Arithmetic, entrywise: bool
     ) -> Node:
@@ -120,7 +128,7 @@ class Program:
         if not entrywise:
             scales = [functools.reduce(ops.maximum, scales)] * len(scales)
         unit = arithmetic.unit
-        floor = (self.floor + (0 if arithmetic.underflow else Fraction(2) ** -1080)) / unit
+        floor = (self._floor(arithmetic) + (0 if arithmetic.underflow else Fraction(2) ** -1080)) / unit
         tolerance = (TOLERANCE if arithmetic.underflow else Fraction(2) ** -54) / unit
         # A difference, so that an infinite error and value give NaN, which fails.
         return all_of(e - tolerance * s <= floor for e, s in zip(errors, scales, strict=True))

@@ -23,7 +23,7 @@ def _pole(f: Formulas) -> tuple[int, int] | None:
     """
     blocks = f.space.blocks
     angles = [i for i, block in enumerate(blocks) if block.period]
-    if f.kind == "metric" or len(angles) != 1 or not f.space.packed:
+    if not f.has("natural") or len(angles) != 1 or not f.space.packed:
         return None
     from symgeo.graph import exact  # mpmath is slow to import.
 

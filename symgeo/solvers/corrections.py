@@ -53,10 +53,10 @@ def is_minimum(equations: Equations, knots: Floats) -> np.ndarray:
 
     The pivots of the energy's Hessian in the knots must be positive. At a knot, the pivot is the
     jump in δv between the Jacobi fields that vanish at the start and at the next knot.
-    Only a bare metric in few coordinates is tested.
+    Only a family with no potential, in few coordinates is tested.
     """
     d, step = equations.width, rows_at_once(equations.width)
-    if equations.f.kind != "metric" or not 1 < d <= DENSE_WIDTH or not len(knots):
+    if equations.f.has("natural") or not 1 < d <= DENSE_WIDTH or not len(knots):
         return np.ones(len(knots), dtype=bool)
     if len(knots) > step:
         parts = (is_minimum(equations, knots[i : i + step]) for i in range(0, len(knots), step))

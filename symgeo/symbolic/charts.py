@@ -63,7 +63,7 @@ def reparameterized(
     periodic = tuple((x, period) for x, period in declaration.periodic if x not in changes)
     new = replace(declaration, domain=own + declaration.domain, periodic=periodic)
     new = new.mapped(lambda formula: _substituted(formula, changes))
-    if declaration.kind == "metric":
+    if declaration.kind == "metric" and not declaration.parts:
         old = sp.Matrix([changes.get(x, x) for x in declaration.parameters])
         jacobian = old.jacobian(list(parameters))
         new = replace(new, potential=sp.ImmutableDenseMatrix(jacobian.T * new.potential * jacobian))
@@ -99,7 +99,7 @@ def in_coordinates(geometry: Geometry, legendre: Legendre, side: str) -> Declara
         raise NoClosedForm(
             f'the η of "{geometry.name}" has a fixed sum other than 1, which no domain can declare'
         )
-    isometry = []
+    isometry, images = [], [geometry.read(y, "the parts") for y in declaration.images]
     for kind, ys, radius in declaration.isometry:
         mapped = simplify(
             geometry.at([geometry.read(y, "the isometry") for y in ys], inverse.values), facts
@@ -113,6 +113,7 @@ def in_coordinates(geometry: Geometry, legendre: Legendre, side: str) -> Declara
         coordinates=tuple(symbols.values()),
         domain=tuple(relation for relation in (*fixed, *domain) if relation is not sp.true),
         periodic=(),
+        images=tuple(map(write, geometry.at(images, inverse.values))),
         isometry=tuple(isometry),
     )
 

@@ -16,7 +16,7 @@ from symgeo.models import Factor, Isometry
 @dataclass(frozen=True)
 class Declaration:
     name: str
-    kind: str  # "exponential", "mixture", "bregman" or "metric"
+    kind: str  # "exponential", "mixture", "bregman", "density" or "metric"
     parameters: tuple[Any, ...]
     potential: Any  # F, F*, or the metric
     coordinates: tuple[Any, ...]  # Those in which the potential is convex: θ for F, η for F*
@@ -31,6 +31,11 @@ class Declaration:
     side: str | None = (
         None  # Whose `potential` is, if not as `kind` says: "natural" or "expectation"
     )
+
+    density: Any = None  # Of the kind "density"
+    components: tuple[Any, ...] = ()  # The densities of a mixture whose negentropy is an integral
+    parts: tuple["Declaration", ...] = ()  # The factors of a product
+    images: tuple[Any, ...] = ()  # All the parts' parameters, as formulas in `parameters`
 
     @property
     def potential_name(self) -> str:
@@ -55,6 +60,7 @@ class Declaration:
             "side",
             "parameters",
             "constants",
+            "parts",
         }
         return replace(self, **{name: apply(getattr(self, name)) for name in names})
 
@@ -65,7 +71,13 @@ class Declaration:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Declaration":
-        return cls(**{"coordinates": (), **{name: _decode(x) for name, x in data.items()}})
+        return cls(
+            **{
+                "potential": None,
+                "coordinates": (),
+                **{name: _decode(x) for name, x in data.items()},
+            }
+        )
 
 
 _CLASSES = {
@@ -79,6 +91,8 @@ _SINGLETON = type(sp.S.Zero.__class__)
 def _encode(value: Any) -> Any:
     if isinstance(value, str):
         return value
+    if isinstance(value, Declaration):
+        return ("part", value.to_data())
     if isinstance(value, Factor):
         return ("factor", value.kind, _encode(value.coordinates), _encode(value.radius))
     if isinstance(value, tuple):
@@ -119,6 +133,8 @@ def _decode(data: Any) -> Any:
             return getattr(sp.Q, name)(*map(_decode, args))
         case "factor", kind, coordinates, radius:
             return Factor(kind, _decode(coordinates), _decode(radius))
+        case "part", inner:
+            return Declaration.from_data(inner)
         case "tuple", *items:
             return tuple(map(_decode, items))
     name, *args = data

@@ -25,6 +25,7 @@ from symgeo.graph.node import (
     substitute,
     variable,
 )
+from symgeo.models import Isometry
 from symgeo.runtime.space import Block, Point
 from symgeo.symbolic.declaration import Declaration
 from symgeo.symbolic.domain import Domain, assumed, read_constraint
@@ -51,14 +52,19 @@ class Geometry:
         self.side = declaration.side or (
             "natural" if declaration.kind == "exponential" else "expectation"
         )
-        self.dual = declaration.kind != "metric"
+        self.dual = declaration.kind not in ("metric", "density")
+        self.has_cubic = declaration.kind != "metric"
         self.is_scalar = not any(x.shape for x in self.x)
         self.domain = self._read_domain()
         self.facts = self.domain.facts
         # Derivatives see the formulas off the simplex too, so they may not assume its sum.
-        self._ambient = replace(self.facts, unit_sums=())
+        self.ambient = replace(self.facts, unit_sums=())
         self.periods = {self.symbols[x]: self.read(p, "a period") for x, p in declaration.periodic}
         self._read_formulas()
+
+    def known_isometry(self) -> Isometry | None:
+        """An isometry, in nodes, that follows from the way the family is built."""
+        return None
 
     def named(self, prefix: str) -> Point:
         return tuple(variable(f"{prefix}_{x.data[0]}", x.shape) for x in self.x)
@@ -102,7 +108,7 @@ class Geometry:
         if not self.dual:
             self.entries = [[read(entry) for entry in row] for row in declared.potential.tolist()]
             return
-        self.declared = simplified(read(declared.potential), self._ambient)
+        self.declared = simplified(read(declared.potential), self.ambient)
         if self.declared.shape:
             raise read.fail("must be a scalar: put its entries under a Sum or a Trace")
         given = [self.read(c, f"the {self.side} coordinates") for c in declared.coordinates]
@@ -111,7 +117,7 @@ class Geometry:
                 f'"{self.name}" needs one {self.side} coordinate of the same shape for each '
                 "parameter: with more of them than parameters it is curved, not dually flat"
             )
-        self.affine = simplify([ops.symmetrize(c) for c in given], self._ambient)
+        self.affine = simplify([ops.symmetrize(c) for c in given], self.ambient)
 
     def solve(
         self, equations: Sequence[Node], unknowns: Sequence[Node], facts: Facts
@@ -126,7 +132,7 @@ class Geometry:
             pullback(self.affine, unknowns, self.x), gradient(self.declared, self.x), strict=True
         )
         try:
-            dual = self.solve([left - right for left, right in pairs], unknowns, self._ambient)
+            dual = self.solve([left - right for left, right in pairs], unknowns, self.ambient)
         except Singular:
             raise DeclarationError(
                 f'the {self.side} coordinates of "{self.name}" do not determine its parameters'

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 def _node(compiler: "Compiler", name: str) -> Node:
     geometry, legendre = compiler.geometry, compiler.legendre
+    if name in ("kl", "jeffreys") and not geometry.dual:
+        kl, (p, q) = compiler.density.kl, (legendre.p, legendre.q)  # type: ignore[union-attr]
+        assert kl is not None
+        (back,) = substitute([kl], dict(zip(p + q, q + p, strict=True)))
+        return simplified(kl if name == "kl" else kl + back, legendre.facts)
     if name in ("kl", "jeffreys"):
         return getattr(legendre, name)
     if name == "fisher_rao":

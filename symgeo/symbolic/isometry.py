@@ -47,7 +47,7 @@ class Model(NamedTuple):
 def find_model(geometry: Geometry, legendre: Legendre) -> Model | None:
     if geometry.declaration.isometry:
         factors: Isometry | None = _declared(geometry)
-    else:
+    elif (factors := geometry.known_isometry()) is None:
         tries = _Detector(geometry, legendre).candidates()
         factors = next((x for x in tries if _fault(geometry, x) is None), None)
     if factors is None:
@@ -133,8 +133,8 @@ class _Detector:
 
     def candidates(self) -> Iterator[Isometry]:
         geometry, x = self.geometry, self.geometry.x
-        ranks = [len(y.shape) for y in x]
-        if geometry.declaration.periodic or any(n.op == "where" for n in walk([geometry.inner])):
+        ranks, moving = [len(y.shape) for y in x], dependents([geometry.inner], x)
+        if geometry.declaration.periodic or any(n.op == "where" for n in moving):
             return
         if geometry.dual and (cells := self.legendre.cells) is not None:
             yield (Factor("sphere", simplify([2 * sqrt(c) for c in cells], geometry.facts), ONE),)

@@ -11,7 +11,7 @@ from symgeo.algebra.normal_form import Facts
 from symgeo.algebra.simplify import simplified, simplify, simplify_inequalities
 from symgeo.graph import ops
 from symgeo.graph.calculus import along
-from symgeo.graph.node import REDUCTIONS, ZERO, Node, add_all, depends, substitute, variable, walk
+from symgeo.graph.node import REDUCTIONS, ZERO, Node, add_all, depends, has_loops, substitute, variable, walk
 from symgeo.runtime.space import Point
 from symgeo.symbolic.derive import Geometry
 
@@ -89,6 +89,8 @@ class Legendre:
         self.jensen = functools.cache(self._jensen)
 
     def _inverse(self, side: str) -> Inverse | None:
+        if has_loops(self.geometry.coordinates[side]):
+            return None
         prefix = "theta" if side == "natural" else "eta"
         return find_inverse(self.geometry, self.geometry.coordinates[side], prefix)
 
@@ -182,6 +184,8 @@ class Legendre:
     def jensen_sides(self) -> list[str]:
         """Where a Jensen divergence has a meaning: in θ for exponentials, in η for mixtures."""
         declaration = self.geometry.declaration
+        if declaration.components:
+            return ["expectation"]
         both = declaration.kind != "bregman" and self.cells is not None
         natural = declaration.kind == "exponential" or bool(declaration.statistic) or both
         return ["natural"] * natural + ["expectation"] * (declaration.kind != "exponential" or both)

@@ -1,0 +1,1 @@
+"""From a declared density to formulas: observations, recognition, general geometry, products."""

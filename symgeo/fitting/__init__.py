@@ -1,0 +1,1 @@
+"""Between a compiled family and data: maximum likelihood, and distributions for SciPy."""

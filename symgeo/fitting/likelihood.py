@@ -1,0 +1,130 @@
+"""Maximum likelihood: through η for an exponential family, and else by Fisher scoring."""
+
+import functools
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from symgeo.errors import DomainError, Unsupported
+from symgeo.fitting.sample import Sample, read_sample
+from symgeo.graph import ops
+from symgeo.graph.calculus import gradient
+from symgeo.graph.node import like, substitute
+from symgeo.runtime.pointwise import Pointwise, Result, formula_method
+from symgeo.runtime.space import Block, Point, Space
+
+if TYPE_CHECKING:
+    from symgeo.manifold.densities import Densities
+
+_NO_MAXIMUM = "the likelihood of x has no maximum inside the domain"
+_COUNT = ("observations",)
+
+
+class Likelihood:
+    def __init__(self, manifold: "Densities") -> None:
+        self.manifold: Any = manifold
+        self.f = f = manifold.formulas
+        self.seen = f.observations
+        self._check = formula_method(f.signature("fit", (), x=self.seen), lambda x: 0)
+
+    def fit(self, x: Any, weights: Any) -> Any:
+        f, sample = self.f, read_sample(self.seen, x, weights)
+        try:
+            self._check(x)
+        except DomainError as error:
+            raise DomainError(str(error).partition(". Pass errors=")[0]) from None
+        numbers = not any(block.shape for block in (*self.seen.blocks, *f.space.blocks))
+        if not f.has("statistic"):
+            if not numbers:
+                raise Unsupported(f"fit the parts of {f.name} one by one: they are independent")
+            found = [self._scoring.fit(sample.only(k)) for k in range(len(sample.weights))]
+            arrays = [np.reshape(found, (len(found), *f.space.axes[0]))]  # type: ignore[arg-type]
+        else:
+            closed = numbers and f.has("from_expectation")
+            arrays = self._exact(sample) if closed else self._through_means(sample)
+        return f.space.point([array.reshape(sample.shape + array.shape[1:]) for array in arrays])
+
+    @functools.cached_property
+    def _scoring(self) -> Any:
+        from symgeo.fitting.scoring import Scoring  # SciPy is slow to import.
+
+        return Scoring(self.manifold)
+
+    @functools.cached_property
+    def _whole(self) -> Pointwise:
+        """From all the data in one formula, so that the error bounds see η cancel."""
+        f = self.f
+        columns = Space("x", tuple(Block(b.name, _COUNT, closed=True) for b in self.seen.blocks))
+
+        def build(x: Point, weights: Point) -> Result:
+            (w,) = weights
+            terms = (ops.where(w > 0, w * t, 0) for t in f.blocks("statistic", x))
+            means = tuple(ops.total(term) / ops.total(w) for term in terms)
+            values, requires = f.inverse("from_expectation", means)
+            return Result(values, [*requires, *(abs(mean) < 2**790 for mean in means)])
+
+        shares = Space("weights", (Block("weights", _COUNT),))
+        signature = f.signature("fit", f.space, x=columns, weights=shares)
+        return formula_method(signature.failing(DomainError, _NO_MAXIMUM), build)
+
+    def _exact(self, sample: Sample) -> list[np.ndarray]:
+        (array,) = sample.arrays
+        x = tuple(np.moveaxis(array, -1, 0)) if self.seen.packed else array
+        found = self._whole(x, sample.weights, errors="nan")
+        return self._found(self.f.space.arrays(found, "p"), sample)
+
+    def _found(self, arrays: list[np.ndarray], sample: Sample) -> list[np.ndarray]:
+        lost = np.flatnonzero(np.isnan(arrays[0]).any(axis=tuple(range(1, arrays[0].ndim))))
+        if len(lost):
+            place = [*map(int, np.unravel_index(lost[0], sample.shape))] if sample.shape else ""
+            raise DomainError(
+                f"{self.f.name}.fit{place}: {_NO_MAXIMUM}, as no parameters represent the mean of "
+                "its statistic. Are the observations too few, all equal, or on a boundary?"
+            )
+        return arrays
+
+    @functools.cached_property
+    def _statistic(self) -> Pointwise:
+        f = self.f
+        signature = f.signature("fit", f.coordinates("expectation").free("η"), x=self.seen)
+        return formula_method(signature, lambda x: f.blocks("statistic", x), entrywise=False)
+
+    @functools.cached_property
+    def _step(self) -> Pointwise:
+        """One observation's share of the scoring step g⁻¹ ∂ log p."""
+        f = self.f
+
+        def build(x: Point, p: Point) -> Point:
+            own = like("point", p)
+            score = gradient(f.scalar("log_density", x, own), own)
+            shaped = [ops.spread(s, y.shape) for s, y in zip(score, own, strict=True)]
+            return f.raise_index(p, substitute(shaped, dict(zip(own, p, strict=True))))
+
+        signature = f.signature("fit", f.space.free("steps"), x=self.seen, p=f.space)
+        return formula_method(signature, build, entrywise=False, floor=2.0**-200)
+
+    def _through_means(self, sample: Sample) -> list[np.ndarray]:
+        f, space = self.f, self.f.space
+        means = f.coordinates("expectation")
+        eta = sample.mean(self._statistic, means)
+        found = self.manifold.from_expectation(means.point(eta), errors="nan")
+        point = self._found(space.arrays(found, "p"), sample)
+        if any(b.closed or b.simplex or b.centred or b.period for b in space.blocks):
+            return point
+        # η cancels for concentrated data, while the scores about a near point do not.
+        nudged = [x * (1 + 2.0**-50 * (-1) ** k) for k, x in enumerate(eta)]
+        if len(eta) == 1 and means.packed:
+            nudged = [eta[0] * (1 + 2.0**-50 * (-1.0) ** np.arange(eta[0].shape[-1]))]
+        other = self.manifold.from_expectation(means.point(nudged), errors="nan")
+        change = [b - a for a, b in zip(point, space.arrays(other, "p"), strict=True)]
+        for _ in range(6):
+            if all(map(_negligible, change, point)):
+                break
+            change = sample.mean(self._step, space, space.point([x[:, None] for x in point]))
+            point = [x + step for x, step in zip(point, change, strict=True)]
+        return point
+
+
+def _negligible(change: np.ndarray, value: np.ndarray) -> bool:
+    axes = tuple(range(1, value.ndim))
+    return bool((np.abs(change).max(axis=axes) <= 1e-12 * np.abs(value).max(axis=axes)).all())

@@ -1,0 +1,195 @@
+"""Fisher scoring for a general density with scalar parameters, in the domain's chart."""
+
+import functools
+import itertools
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+
+from symgeo.errors import ConvergenceError
+from symgeo.fitting.sample import Sample
+from symgeo.graph import ops
+from symgeo.graph.calculus import along, derivative
+from symgeo.graph.node import ONE, ZERO, Node, like, substitute
+from symgeo.runtime.pointwise import Pointwise, formula_method
+from symgeo.runtime.space import Point
+from symgeo.runtime.tiers import Floats
+
+_STEPS, _SWEEPS = 150, 40
+_SETTLED = 1e-13  # The length of a step in the metric, which is in standard deviations of one datum
+
+
+class Scoring:
+    """The family's formulas in chart coordinates."""
+
+    def __init__(self, manifold: Any) -> None:
+        self.f = f = manifold.formulas
+        self.size = m = len(f.space.blocks)
+        self.chart = f.space.free(f"the chart of {f.name}")
+
+        def method(result: Any, build: Any, floor: float = 0, **more: Any) -> Pointwise:
+            signature = f.signature("fit", result, **more, y=self.chart)
+            return formula_method(signature, build, floor=floor)
+
+        self.point = method(f.space, f.from_chart)
+        self.rough = method((), self._rough, x=f.observations)
+        self.start = method((m,), lambda y: f.to_chart(f.interior()), 1e-9)
+        self.metric = method((m, m), self._metric)
+        self.scores = method((m,), self._scores, 1e-200, x=f.observations)
+        self.log_density, self.contains = manifold.log_density, manifold.contains
+
+    def _scores(self, x: Point, y: Point) -> list[Node]:
+        own = like("chart", y)
+        value = self.f.scalar("log_density", x, self.f.from_chart(own))
+        slopes = [derivative([value], {z: ONE})[0] for z in own]
+        return [*substitute(slopes, dict(zip(own, y, strict=True)))]
+
+    def _rough(self, x: Point, y: Point) -> Node:
+        """The log-density in plain doubles, and very low where that is not finite."""
+        value = self.f.scalar("log_density", x, self.f.from_chart(y))
+        usable = (abs(value) < 2**700) & self.f.inside(self.f.from_chart(y))
+        return ops.frozen(ops.where(usable, value, -(2**700)))
+
+    def _metric(self, y: Point) -> list[Node]:
+        p = self.f.from_chart(y)
+        units = [along(p, y, [ONE if a is b else ZERO for b in y]) for a in y]
+        return [self.f.inner(p, u, v) for u in units for v in units]
+
+    def fit(self, sample: Sample) -> Floats:
+        with np.errstate(all="ignore"):
+            return _Climb(self, sample).run()
+
+
+class _Climb:
+    def __init__(self, family: Scoring, sample: Sample) -> None:
+        self.family, self.x = family, sample.arrays[0][0].astype(float)
+        self.weights = sample.weights[0] / sample.weights.sum()
+
+    def _given(self, y: Floats) -> Any:
+        return y if self.family.size > 1 else y[0]
+
+    def _point(self, y: Floats) -> Any:
+        return (
+            self.family.point(self._given(y), errors="nan")
+            if np.abs(y).max() < 1e300
+            else y * np.nan
+        )
+
+    def value(self, y: Floats) -> float:
+        terms = self.family.log_density(self.x, self._point(y), errors="nan")
+        return float(np.nan_to_num((self.weights * terms).sum(), nan=-np.inf, neginf=-np.inf))
+
+    def score(self, y: Floats) -> Floats:
+        if not self.family.contains(self._point(y)):
+            return y * np.nan
+        scores = self.family.scores(self.x, self._given(y), errors="nan")
+        return (np.ascontiguousarray(scores.T) * self.weights).sum(axis=1)
+
+    def _guesses(self) -> list[float]:
+        """Chart coordinates that would suit a location, a scale or a rate of these data."""
+        found = []
+        for x in self.x.reshape(len(self.x), -1).T:
+            for column in (x, np.log(x)) if (x > 0).all() else (x,):
+                low, middle, high = np.quantile(
+                    column, [0.25, 0.5, 0.75], weights=self.weights, method="inverted_cdf"
+                )
+                logs = np.log([abs(middle), (high - low) / 2, np.ptp(column) / 2])
+                found += [low, middle, high, *logs, *-logs]
+        return [y for y in dict.fromkeys(found) if np.isfinite(y)]
+
+    def _start(self) -> Floats:
+        """The best that changing one or two coordinates at a time to a guess can reach."""
+        family, order = self.family, np.argsort(self.x.reshape(len(self.x), -1)[:, 0])
+        rows = order[np.unique(np.linspace(0, len(order) - 1, 64).astype(int))]
+        y = family.start(self._given(np.zeros(family.size)))
+        guesses = self._guesses()
+        groups = [*itertools.combinations(range(family.size), min(family.size, 2))]
+        for group in groups * min(len(groups), 2):
+            options = [[y[i], *guesses] for i in group]
+            tries = np.tile(y, (np.prod([*map(len, options)]), 1))
+            tries[:, group] = [*itertools.product(*options)]
+            terms = family.rough(self.x[rows], tries[:, None] if family.size > 1 else tries)
+            y = tries[np.argmax(terms @ self.weights[rows])]
+        return y
+
+    def _search(self, y: Floats, direction: Floats, slope: float, exact: bool) -> float:
+        """How far along a rising direction the slope vanishes; near enough to that unless `exact`."""
+
+        @functools.cache
+        def rise(t: float) -> float:
+            value = self.score(y + t * direction) @ direction / slope
+            return 0.0 if not exact and abs(value) < 0.01 else float(np.nan_to_num(value, nan=-1.0))
+
+        low, high = 0.0, 1.0
+        while rise(high) > 0 and high < 8:
+            low, high = high, 2 * high
+        if rise(high) >= 0:
+            return high
+        clipped = lambda t: np.clip(rise(t), -4, 4) if t else 1.0  # noqa: E731
+        return brentq(clipped, low, high, xtol=1e-16, maxiter=200, disp=False)
+
+    def _move(self, y: Floats, direction: Floats, score: Floats, exact: bool) -> Floats:
+        """A step that does not lose likelihood: the slope may vanish again beyond a valley."""
+        slope = score @ direction
+        if not slope > 0:
+            return y
+        direction = direction / max(1, np.sqrt(slope))
+        step = self._search(y, direction, score @ direction, exact) * direction
+        least = self.value(y)
+        for _ in range(40):
+            if self.value(y + step) >= least - 1e-10 * (1 + abs(least)):
+                return y + step
+            step = step / 4
+        return y
+
+    def _settled(self, y: Floats, step: Floats, metric: Floats) -> bool:
+        beyond_rounding = np.where(np.abs(step) > 2 * np.spacing(np.abs(y)), step, 0)
+        return bool(beyond_rounding @ metric @ beyond_rounding <= _SETTLED**2)
+
+    def _sweep(self, y: Floats, metric: Floats) -> Floats:
+        """One coordinate at a time, which also finds a maximum that lies on a kink."""
+        for i, unit in enumerate(np.eye(len(y))):
+            score = self.score(y)
+            y = self._move(y, unit * score[i] / metric[i, i], score, True)
+        return y
+
+    def run(self) -> Floats:
+        y, before, sweeps = self._start(), None, 0
+        for _ in range(_STEPS):
+            score, metric = self.score(y), self.family.metric(self._given(y), errors="nan")
+            if not (np.isfinite(score).all() and np.isfinite(metric).all()) or sweeps > _SWEEPS:
+                break
+            scales = np.sqrt(np.diag(metric))
+            natural = (
+                np.linalg.lstsq(metric / scales / scales[:, None], score / scales, 1e-14)[0]
+                / scales
+            )
+            if self._settled(y, natural, metric):
+                return self._interior(y, natural)
+            direction = natural
+            if before is not None:  # Conjugate directions: the data's curvature is not the metric.
+                direction = natural + max(0, natural @ (score - before[0]) / before[1]) * before[2]
+                direction = direction if direction @ score > 0 else natural
+            new = self._move(y, direction, score, False)
+            before = score, natural @ score, direction
+            if (new - y) @ metric @ (new - y) < 1e-4 * min(natural @ score, 1):
+                y, new, before, sweeps = new, self._sweep(new, metric), None, sweeps + 1
+                if self._settled(y, new - y, metric):
+                    return self._interior(new, new - y)
+            y = new
+        raise self._failure(y)
+
+    def _interior(self, y: Floats, step: Floats) -> Floats:
+        """Towards a boundary the metric may vanish, and with it the length of steps that go on."""
+        if (np.abs(step) > 1e-6 * (1 + np.abs(y))).any() or not self.family.contains(
+            self._point(y)
+        ):
+            raise self._failure(y)
+        return self._point(y)
+
+    def _failure(self, y: Floats) -> Exception:
+        return ConvergenceError(
+            f"{self.family.f.name}.fit found no maximum of the likelihood; it stopped at "
+            f"{np.asarray(self._point(y)).tolist()}. The maximum may lie on the domain's boundary."
+        )

@@ -1,0 +1,1 @@
+"""Expectations under a density of one variable, as formulas of the graph. Nothing needs SymPy."""

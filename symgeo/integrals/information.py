@@ -1,0 +1,97 @@
+"""Entropy and divergences as integrals.
+
+Each integrand is written so that it is never negative and vanishes to second order where the two
+densities meet: the integral of a near pair then has nothing to cancel.
+"""
+
+from collections.abc import Callable
+
+from symgeo.graph import ops
+from symgeo.graph.node import Node
+from symgeo.integrals.line import Line, Z
+from symgeo.integrals.rules import UNDERFLOW, density, expectation, integrate
+
+
+def entropy(line: Line) -> Node:
+    """−E[log p(x)]."""
+    slope = line.support.log_slope(line.shift + line.scale * Z)
+    return expectation(line, slope - line.log_density) + ops.log(line.scale)
+
+
+def _pair(p: Line, q: Line, integrand: Callable[[Node, Node], Node]) -> Node:
+    """The integral of a function of the two log-densities."""
+    q = q.seen_from(p)
+    return integrate([p, q], integrand(p.log_density, q.log_density))
+
+
+def _excess(a: Node, b: Node, gap: Node) -> Node:
+    """a log(a / b) − a + b, given log(a / b)."""
+    far = ops.where(a > 0, a * (gap - 1), 0) + b
+    return ops.where(abs(gap) < 0.125, a * gap**2 * _curvature(gap), far)
+
+
+def _curvature(x: Node) -> Node:
+    """(e⁻ˣ − 1 + x) / x² for |x| < 1/8, to 1e-16."""
+    value = ops.number(1)
+    for k in range(11, 2, -1):
+        value = 1 - x * value / k
+    return value / 2
+
+
+def kl(p: Line, q: Line) -> Node:
+    return _pair(p, q, lambda a, b: _excess(density(a), density(b), a - b))
+
+
+def jeffreys(p: Line, q: Line) -> Node:
+    def integrand(a: Node, b: Node) -> Node:
+        top = ops.where(a > b, a, b)
+        value = -ops.exp(top) * ops.expm1(-abs(a - b)) * abs(a - b)
+        return ops.where((a > UNDERFLOW) | (b > UNDERFLOW), value, 0)
+
+    return _pair(p, q, integrand)
+
+
+def _known(log_density: Node) -> Node:
+    """A tail that has overflowed is as good as empty."""
+    return ops.where(log_density > -(2**500), log_density, -(2**500))
+
+
+def mixture_gap(p: Line, q: Line, weight: Node) -> Node:
+    """α KL(p : m) + (1 − α) KL(q : m), with m = α p + (1 − α) q."""
+
+    def integrand(a: Node, b: Node) -> Node:
+        a, b = _known(a), _known(b)
+        first = a > b
+        top, gap = ops.where(first, a, b), ops.where(first, a - b, b - a)
+        own, share = ops.where(first, weight, 1 - weight), ops.where(first, 1 - weight, weight)
+        # In units of the larger density, the smaller is `small` and the mixture `mixed`.
+        small = ops.exp(-gap)
+        mixed = own + share * small
+        level = ops.where(gap < 1, ops.log1p(share * ops.expm1(-gap)), ops.log(mixed))
+        larger, smaller = _excess(ops.number(1), mixed, -level), _excess(small, mixed, -gap - level)
+        value = ops.where(ops.equal(own, 0), 0, own * larger + share * smaller)
+        return ops.where(top > UNDERFLOW, ops.exp(top) * value, 0)
+
+    return _pair(p, q, integrand)
+
+
+def bhattacharyya(p: Line, q: Line, weight: Node) -> Node:
+    """−log c, with c = ∫ p^α q^(1−α): from 1 − c while that is small, and else from c."""
+    q = q.seen_from(p)
+    a, b = _known(p.log_density), _known(q.log_density)
+    mean = weight * a + (1 - weight) * b
+    lost = (a <= -(2**500)) & (b <= -(2**500))
+    tilted = ops.where(lost, 0, density(mean))
+    # α p + (1 − α) q − p^α q^(1−α), as a sum of two terms that are each of second order
+    shortfall = weight * _excess(tilted, density(a), (1 - weight) * (b - a))
+    shortfall += (1 - weight) * _excess(tilted, density(b), weight * (a - b))
+    near, whole = integrate([p, q], shortfall), integrate([p, q], tilted)
+    return ops.where(abs(near) < 0.5, -ops.log1p(-near), -ops.log(whole))
+
+
+def tail_exponents(p: Line, q: Line, weight: Node) -> list[Node]:
+    """log(|Z| p^α q^(1−α)) far out in each tail. Where one is positive, c diverges."""
+    q, (low, high, counts) = q.seen_from(p), p.support
+    far = ops.number(2**200 if counts or (low is None and high is None) else 2**24)
+    ends = [z for z, end in ((-far, low), (far, high)) if not counts or end is None]
+    return [weight * p.at(z) + (1 - weight) * q.at(z) + ops.log(far) for z in ends]

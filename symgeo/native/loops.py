@@ -1,0 +1,186 @@
+"""The reductions that choose their own abscissas: integrals, series and sign changes.
+
+`entries(t)` writes the code of the bodies at the abscissa t, and gives their values by node. Each
+lane keeps its own range and stops by itself, so its result does not depend on its neighbours.
+"""
+
+import functools
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from symgeo.graph.node import Node
+from symgeo.native.control import Cell, repeat
+from symgeo.native.lanes import Lanes, Mask, maximum, minimum, where
+from symgeo.native.special import exp
+
+Entries = Callable[[Sequence[Node], Lanes], Mapping[Node, Any]]
+_REACH, _FIRST_STEP, _LAST_STEP = 6.5, 0.5, 2.0**-11  # In t, where the abscissa is exp(sinh t)
+_NEGLIGIBLE = 2.0**-44
+# Halving the step about squares the error, so these two changes in a row leave about 1e-14.
+_SETTLED, _SETTLING = 2.0**-28, 2.0**-10
+_OWN_ERROR = 2.0**-50  # Of ∫ |f|
+
+
+def _cell(value: float) -> Cell:
+    return Cell(Lanes.of(value))
+
+
+def _any(masks: Any) -> Mask:
+    return functools.reduce(operator.or_, masks)
+
+
+class _Sum:
+    """The sums of one body, of its size and of its rounding error, which may be absent."""
+
+    def __init__(self, body: Node, error: Node | None) -> None:
+        self.body, self.error = body, error
+        self.value, self.size, self.noise = _cell(0), _cell(0), _cell(0)
+
+    def terms(self, found: Mapping[Node, Any], weight: Lanes) -> tuple[Lanes, Lanes]:
+        noise = Lanes.of(0.0) if self.error is None else found[self.error].hi * weight
+        return found[self.body].hi * weight, noise
+
+    def add(self, term: Lanes, noise: Lanes, live: Mask) -> None:
+        term = where(live, term, 0.0)
+        self.value.value += term
+        self.size.value += abs(term)
+        self.noise.value += where(live, noise, 0.0)
+
+    def result(self, node: Node) -> Lanes:
+        if node.data == "error":
+            return self.noise.value + _OWN_ERROR * self.size.value
+        return self.value.value
+
+
+def _sums(nodes: Sequence[Node], arity: int) -> tuple[dict[Any, _Sum], list[Node]]:
+    """An argument beyond `arity` is the body's error."""
+    sums = {
+        args: _Sum(args[0], args[-1] if len(args) > arity else None)
+        for args in dict.fromkeys(node.args for node in nodes)
+    }
+    return sums, [x for own in sums.values() for x in (own.body, own.error) if x is not None]
+
+
+class _Trapezoid:
+    """The double-exponential rule of Takahasi and Mori (1974), with its step halved as needed."""
+
+    def __init__(self, nodes: Sequence[Node], entries: Entries) -> None:
+        self.by_args, self.bodies = _sums(nodes, 1)
+        self.sums, self.entries = list(self.by_args.values()), entries
+        self.low, self.high = _cell(0), _cell(0)
+        self.t, self.step = _cell(0), _cell(_FIRST_STEP)
+        self.changes = [(_cell(math.inf), _cell(math.inf)) for _ in self.sums]
+
+    def _terms(self, rising: Lanes) -> list[tuple[Lanes, Lanes]]:
+        """At the t whose exponential is `rising`."""
+        falling = 1.0 / rising
+        abscissa = exp(0.5 * (rising - falling))
+        found = self.entries(self.bodies, abscissa)
+        weight = abscissa * (0.5 * self.step.value * (rising + falling))
+        return [own.terms(found, weight) for own in self.sums]
+
+    def scan(self) -> None:
+        """The coarsest level, from the middle outwards; it finds the range that matters."""
+        with repeat(lambda: abs(self.t.value) <= _REACH):
+            t = self.t.value
+            pairs = list(zip(self.sums, self._terms(exp(t)), strict=True))
+            # Far out, a formula may give nothing but rounding error: that must not widen the range.
+            live = _any(
+                ~(abs(term) <= _NEGLIGIBLE * own.size.value) & ~(abs(term) < noise)
+                for own, (term, noise) in pairs
+            )
+            for own, (term, noise) in pairs:
+                own.add(term, noise, live)
+                cut_short = (abs(t) >= _REACH) & (abs(term) > _NEGLIGIBLE * own.size.value)
+                own.value.value = where(live & cut_short, math.nan, own.value.value)
+            self.low.value = where(live, minimum(t - _FIRST_STEP, self.low.value), self.low.value)
+            self.high.value = where(
+                live, maximum(t + _FIRST_STEP, self.high.value), self.high.value
+            )
+            self.t.value = where(t > 0.0, -t, _FIRST_STEP - t)
+
+    def _unsettled(self, k: int) -> Mask:
+        own, (last, before) = self.sums[k], self.changes[k]
+        size, noise = own.size.value, 4.0 * own.noise.value
+        return (last.value > _SETTLED * size + noise) | (before.value > _SETTLING * size + noise)
+
+    def _halve(self, active: Mask) -> None:
+        self.step.value *= 0.5
+        old = [own.value.value for own in self.sums]
+        for own in self.sums:
+            for cell in (own.value, own.size, own.noise):
+                cell.value = where(active, 0.5 * cell.value, cell.value)
+        self.t.value = self.low.value + self.step.value
+        rising, factor = Cell(exp(self.t.value)), exp(2.0 * self.step.value)
+        with repeat(lambda: active & (self.t.value < self.high.value)):
+            live = active & (self.t.value < self.high.value)
+            pairs = list(zip(self.sums, self._terms(rising.value), strict=True))
+            # Next to a kink the error bounds give up, on terms that are too small to matter.
+            matters = _any(~(abs(x) <= _NEGLIGIBLE * own.size.value) for own, (x, _) in pairs)
+            for own, (term, noise) in pairs:
+                own.add(term, where(matters, noise, 0.0), live)
+            self.t.value += 2.0 * self.step.value
+            rising.value *= factor
+        for own, value, (last, before) in zip(self.sums, old, self.changes, strict=True):
+            before.value = where(active, last.value, before.value)
+            last.value = where(active, abs(own.value.value - value), last.value)
+
+    def refine(self) -> None:
+        def active() -> Mask:
+            return _any(map(self._unsettled, range(len(self.sums)))) & (
+                self.step.value > _LAST_STEP
+            )
+
+        with repeat(active):
+            self._halve(active())
+        for k, own in enumerate(self.sums):
+            own.value.value = where(self._unsettled(k), math.nan, own.value.value)
+
+
+def _integrals(nodes: Sequence[Node], entries: Entries) -> list[Lanes]:
+    rule = _Trapezoid(nodes, entries)
+    rule.scan()
+    rule.refine()
+    return [rule.by_args[node.args].result(node) for node in nodes]
+
+
+def _series(nodes: Sequence[Node], entries: Entries) -> list[Lanes]:
+    sums, bodies = _sums(nodes, 2)
+    k = _cell(0)
+    counts = [entries([args[1]], k.value)[args[1]].hi for args in sums]
+    with repeat(lambda: _any(k.value < count for count in counts)):
+        found = entries(bodies, k.value)
+        for own, count in zip(sums.values(), counts, strict=True):
+            own.add(*own.terms(found, Lanes.of(1.0)), k.value < count)
+        k.value += 1.0
+    return [sums[node.args].result(node) for node in nodes]
+
+
+def _crossing(node: Node, entries: Entries) -> Lanes:
+    """Double outwards from 0 until the sign changes, then bisect. NaN counts as too far out."""
+    low, high, t = _cell(-math.inf), _cell(math.inf), _cell(0)
+
+    def active() -> Mask:
+        size = abs(t.value)
+        return (high.value - low.value > 2.0**-node.data * (size + 1.0)) & (size < 1e300)
+
+    with repeat(active):
+        live, value = active(), entries(node.args, t.value)[node.args[0]].hi
+        below = (value > 0.0) | (~value.equals(value) & (t.value < 0.0))
+        low.value = where(live & below, t.value, low.value)
+        high.value = where(live & ~below, t.value, high.value)
+        a, b = low.value, high.value
+        following = where(b > 1e305, 2.0 * a + 1.0, where(a < -1e305, 2.0 * b - 1.0, 0.5 * (a + b)))
+        t.value = where(live, following, t.value)
+    return t.value
+
+
+def write_loops(nodes: Sequence[Node], entries: Entries) -> dict[Node, Lanes]:
+    """The value of each node. Those of one kind share a loop, and so their common work."""
+    values = {node: _crossing(node, entries) for node in nodes if node.op == "crossing"}
+    for op, write in (("integral", _integrals), ("series", _series)):
+        if chosen := [node for node in nodes if node.op == op]:
+            values.update(zip(chosen, write(chosen, entries), strict=True))
+    return values
