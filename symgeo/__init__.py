@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from symgeo import gaussian, hilbert, models
     from symgeo.constructors import bregman_family, exponential_family, from_density, from_metric, mixture_family, product
     from symgeo.family import Family
+    from symgeo.sets.duo import duo, nested
     from symgeo.verify.check import check
 
 # Imported on first use, so that running a compiled family never imports SymPy.
@@ -29,6 +30,8 @@ _LAZY = {
     "product": "constructors",
     "from_metric": "constructors",
     "mixture_family": "constructors",
+    "duo": "sets.duo",
+    "nested": "sets.duo",
     "gaussian": None,
     "hilbert": None,
     "models": None,
@@ -44,6 +47,7 @@ __all__ = [
     "Unsupported",
     "bregman_family",
     "check",
+    "duo",
     "exponential_family",
     "from_density",
     "from_metric",
@@ -54,6 +58,7 @@ __all__ = [
     "mixture_family",
     "models",
     "names",
+    "nested",
     "product",
     "set_num_threads",
     "spec",

@@ -48,6 +48,20 @@ def _show(options: argparse.Namespace) -> int:
     return 0
 
 
+def _verify(options: argparse.Namespace) -> int:
+    passed = True
+    for spec in options.specs:
+        try:
+            report = read_spec(spec).verify()
+        except sg.DeclarationError as error:  # One bad spec must not hide the others' reports.
+            print(f"{spec}: FAILS: {error}")
+            passed = False
+        else:
+            print(report, flush=True)
+            passed &= bool(report)
+    return 0 if passed else 1
+
+
 def _outputs(options: argparse.Namespace) -> Iterator[tuple["Family", Path]]:
     seen: dict[Path, Any] = {}
     for spec in options.specs:
@@ -92,6 +106,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     show.add_argument("spec", metavar="SPEC", help=spec_help)
     show.add_argument("--latex", action="store_true", help="print LaTeX")
     show.set_defaults(run=_show)
+    verify = commands.add_parser("verify", help="check each family's formulas and kernels")
+    verify.add_argument("specs", metavar="SPEC", nargs="+", help=spec_help)
+    verify.set_defaults(run=_verify)
     generate = commands.add_parser("generate", help="write each family's module")
     generate.add_argument("specs", metavar="SPEC", nargs="+", help=spec_help)
     generate.add_argument(

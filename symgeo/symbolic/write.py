@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from symgeo.graph.node import STRUCTURAL, Dim, Node, walk
+from symgeo.symbolic.textbook import textbook
 
 
 def _besseli_log(nu: Any, s: Any) -> Any:
@@ -75,9 +76,15 @@ class Writer:
         if node.op == "less" and node.args[1].op == "pivots":
             return sp.Q.positive_definite(self(node.args[1].args[0]))
         matrix = self._matrix(node) if node.shape else None
-        return (
-            self._entry(node, tuple(self.indices[: len(node.shape)])) if matrix is None else matrix
-        )
+        if matrix is not None:
+            return matrix
+        formula = textbook(self._entry(node, tuple(self.indices[: len(node.shape)])))
+        if node.shape or not any(x.shape for x in walk([node])):
+            return formula
+        # With no free index to avoid, the sums take the first letters.
+        bound = {index for total in formula.atoms(sp.Sum) for index in total.variables}
+        used = [index for index in self.indices if index in bound]
+        return formula.xreplace(dict(zip(used, self.indices, strict=False)))
 
     def _size(self, dim: Dim) -> Any:
         return self.sizes.get(dim, sp.Integer(dim) if isinstance(dim, int) else None)

@@ -1,0 +1,1 @@
+"""Compare formulas, and check a family against its own declaration."""
