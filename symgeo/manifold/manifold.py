@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from symgeo.manifold.chernoff import Hypotheses
 from symgeo.manifold.densities import Densities
 from symgeo.manifold.divergences import Divergences
-from symgeo.manifold.geodesics import Geodesics
+from symgeo.manifold.partition import Partition
+from symgeo.manifold.projections import Projections
 
 
-class Manifold(Densities, Divergences, Geodesics):
+class Manifold(Densities, Divergences, Hypotheses, Projections, Partition):
     """A family's geometry on arrays of points. `sg.load` and `Family.compile` make one.
 
     Points are in the declared parameters, and their leading axes broadcast. Each method's kernel

@@ -1,5 +1,6 @@
 """`pairwise` and `nearest` for any two-point measure, tile by tile."""
 
+import math
 import operator
 import time
 from collections.abc import Callable
@@ -27,12 +28,12 @@ class Tiles(NamedTuple):
     `fill(rows, columns, out)` gets two slices, and a view whose rows are contiguous but may lie
     apart. It returns the places `i * out.shape[1] + j` of the entries that it is not sure of, or
     None if it has marked them with NaN. The pointwise method then mends those. A slice of columns
-    starts at a multiple of 8.
+    starts at a multiple of 32.
     """
 
     fill: Callable[[slice, slice, Floats], Indices | None]
     cost: float | None  # Nanoseconds a pair; None if `fill` uses the threads by itself
-    width: int = 4096  # The most columns in a tile; a multiple of 8
+    width: int = 4096  # The most columns in a tile; a multiple of 32
     height: int = 1  # The rows of the first strip, if there is no cost to go by
 
 
@@ -95,6 +96,8 @@ class _Sweep:
         if cost is not None:
             entries = min(_TILE_NANOSECONDS / cost, _ENTRIES / workers)
             height = max(1, min(int(entries / self.width), most))
+            if count * len(self.Q) * cost > _TILE_NANOSECONDS / 8:  # As many for each thread
+                height = math.ceil(count / (workers * math.ceil(count / height / workers)))
             threads.parallel(
                 work, [slice(i, min(i + height, count)) for i in range(0, count, height)]
             )
@@ -124,7 +127,7 @@ def pairwise(
     mirrored = measure.symmetric and Q is P
 
     def work(rows: slice) -> None:
-        for columns in sweep.columns(rows.start & -8 if mirrored else 0):
+        for columns in sweep.columns(rows.start & -32 if mirrored else 0):
             threads.check_interrupt()
             sweep.fill(rows, columns, out[rows, columns])
             bar.advance(out[rows, columns].size)

@@ -13,7 +13,7 @@ def _interactive() -> bool:
 
 
 class Progress:
-    """`show` is True (at once), False (never) or None (in a terminal or notebook, if it is slow)."""
+    """`show` is True (at once), False (never) or None (once slow, in a terminal or notebook)."""
 
     def __init__(self, label: str, total: int, show: bool | None) -> None:
         self._label, self._total, self._done = label, total, 0

@@ -30,6 +30,22 @@ def _sink(values: Floats, indices: Indices, size: int, value: float, index: int)
     values[place], indices[place] = value, index
 
 
+@cache.jitable
+def _keep_least(tile: Floats, first: int, values: Floats, indices: Indices) -> None:
+    """k = 1, with no branch to mispredict."""
+    for i in range(len(tile)):
+        least, place, broken = tile[i, 0], 0, False
+        for j in range(tile.shape[1]):
+            value = tile[i, j]
+            broken |= np.isnan(value)
+            place = j if value < least else place
+            least = value if value < least else least
+        if broken:
+            values[i, 0], indices[i, 0] = np.nan, -1
+        elif least < values[i, 0] or indices[i, 0] == UNSET:
+            values[i, 0], indices[i, 0] = least, first + place
+
+
 @cache.kernel(types.void(_VALUES, types.int64, _VALUES, _INDICES, types.boolean))
 def keep(tile: Floats, first: int, values: Floats, indices: Indices, last: bool) -> None:
     """Offer each row the columns from `first` on, and sort it after the `last` tile.
@@ -37,6 +53,9 @@ def keep(tile: Floats, first: int, values: Floats, indices: Indices, last: bool)
     Rows start as (inf, UNSET). One that meets NaN ends as (NaN, −1).
     """
     k = values.shape[1]
+    if k == 1:
+        _keep_least(tile, first, values, indices)
+        return
     for i in range(len(tile)):
         row, best, where = tile[i], values[i], indices[i]
         if where[0] < 0:

@@ -1,0 +1,197 @@
+"""Centroids, the Bregman information and the inductive mean."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from symgeo.errors import ConvergenceError, DomainError
+from symgeo.manifold.base import per_instance
+from symgeo.manifold.geodesics import Geodesics
+from symgeo.manifold.neighbours import Neighbours, is_left
+from symgeo.runtime.batch import Batch
+from symgeo.runtime.tiers import Floats
+from symgeo.sets import objectives
+from symgeo.sets.cone import cone_mean, direct_model
+from symgeo.sets.descent import minimise
+from symgeo.sets.flat import Rows
+from symgeo.sets.frame import Frame, rows_of
+from symgeo.sets.means import Means
+from symgeo.sets.objectives import Distance, Jensen, Objective, Sided
+from symgeo.sets.points import PointSet, read_weights
+from symgeo.sets.products import Products
+from symgeo.sets.separable import Separable
+
+_CANDIDATES, _STARTS = 16, 4  # Points that are tried as a start; searches for a saturating measure
+_INDUCTIVE_STEPS = 2200  # A step at least halves a ratio, and doubles span 2²¹⁰⁰.
+
+
+class Centroids(Neighbours, Geodesics):
+    @per_instance
+    def _means(self, side: str) -> Means:
+        return Means(self, side)
+
+    @per_instance
+    def _separable(self, side: str) -> Separable:
+        return Separable(self.formulas, side)
+
+    def _objective(self, measure: str | None, side: str, options: dict[str, Any]) -> Objective:
+        name, _ = self._two_point(measure, options)
+        if name != "fisher_rao" and self.formulas.kind == "metric":
+            self.formulas.need("kl")
+        if name == "chernoff":
+            raise ValueError("for the Chernoff centre of a set, use `chernoff_ball`")
+        return objectives.objective(self, name, is_left(side), options)
+
+    def centroid(
+        self, P: Any, weights: Any = None, measure: str | None = None, side: str = "right",
+        **options: Any,
+    ) -> Any:  # fmt: skip
+        """The c that minimises Σ wᵢ measure(Pᵢ, c), or Σ wᵢ measure(c, Pᵢ) for the "left" side.
+
+        `fisher_rao` and `hellinger` are squared. `measure` is "kl" unless the family has only a
+        metric. Weights of shape `(..., len(P))` give a centroid for each weighting.
+
+        >>> import symgeo as sg
+        >>> poisson = sg.load("poisson")
+        >>> [float(poisson.centroid([1.0, 9.0], side=side).round(9)) for side in ("right", "left")]
+        [5.0, 3.0]
+        """
+        goal, points = self._objective(measure, side, options), self._set(P).complete("a centroid")
+        every, rows = read_weights(weights, len(points)), rows_of(points)
+        table = every.reshape(-1, len(points))
+        if isinstance(goal, Sided) and goal.name == "kl":
+            found = self._means("natural" if goal.left else "expectation")(points, table)
+        else:
+            found = np.empty((len(table), rows.width))
+            for k, w in enumerate(table):
+                used = np.flatnonzero(w)
+                centre = self._minimiser(goal, points.subset(used), w[used], measure == "hellinger")
+                found[k] = rows.flat(centre)
+        return rows.point(found.reshape(*every.shape[:-1], rows.width))
+
+    def _minimiser(self, goal: Objective, P: PointSet, weights: Floats, saturating: bool) -> Any:
+        label = f"{self.name}.centroid"
+        if all((array == array[0]).all() for array in P.arrays):
+            return self._tidy(P[0])
+        if isinstance(goal, Distance) and direct_model(self.formulas) == "cone":
+            mean = cone_mean(P.arrays[0], weights)
+            if mean is not None:
+                return mean
+        if isinstance(goal, Jensen) and not saturating and self._separable(goal.side).applies:
+            means = self._means(goal.side)
+            x = means.coordinates(P)[0]
+            if (x >= 0).all() and x.max() > 2.0**-200 and all(0 < share < 1 for share in goal.shares):
+                return means.locate(self._separable(goal.side)(x, weights, goal.shares, label), P)
+        frame = Frame(self, P, goal.alpha)
+        evaluate = objectives.weighted(goal, frame, weights, saturating)
+        starts = self._starts(goal, frame, P, weights)
+
+        def rank(c: Floats) -> float:
+            values = goal.values(frame, c, frame.data)
+            return weights @ (-np.expm1(-values / goal.scale) if saturating else values)
+
+        ranks = np.array([*map(rank, starts)]) if len(starts) > 1 else np.zeros(1)
+        best = [k for k in np.argsort(ranks) if np.isfinite(ranks[k])]
+        if not best:
+            raise DomainError(
+                f"this centroid does not exist: {goal.name} is infinite from every candidate to "
+                "some point, as it is where the points leave different bins empty"
+            )
+        found = [
+            minimise(frame, evaluate, starts[k], label) for k in best[: saturating * _STARTS or 1]
+        ]
+        return frame.leave(min(found, key=lambda pair: pair[1])[0])
+
+    def _tidy(self, p: Any) -> Any:
+        """The point that p stands for: normalised, symmetric, centred and within its period."""
+        space, parts = self.formulas.space, self.formulas.space.arrays(p, "p")
+        values = list(parts[0]) if space.packed else parts
+        for k, block in enumerate(space.blocks):
+            x = values[k] / 2 + values[k].T / 2 if values[k].ndim == 2 else values[k]
+            x = x / x.sum() if block.simplex else x - x.mean() if block.centred else x
+            values[k] = np.array(
+                x - block.period * np.rint(x / block.period) if block.period else x
+            )
+        return space.point([np.array(values)] if space.packed else values)
+
+    def _starts(self, goal: Objective, frame: Frame, P: PointSet, weights: Floats) -> Floats:
+        """Points inside the domain to search from: the sided centroids, and some of the set."""
+        starts = []
+        if Products.exist(self.formulas):
+            for side in ("expectation", "natural"):
+                with contextlib.suppress(DomainError, ConvergenceError):
+                    starts.append(self._means(side)(P, weights[None])[0])
+        else:
+            starts.append(weights @ frame.data)
+        if isinstance(goal, Sided) and len(starts) == 2:
+            ends = map(frame.rows.point, starts)
+            starts.append(frame.rows.flat(self.inductive_mean(*ends, errors="nan")))
+        else:  # The objective may have several minima.
+            count = _CANDIDATES if isinstance(goal, Jensen) else 3
+            picks = np.searchsorted(np.cumsum(weights), (np.arange(count) + 0.5) / count)
+            starts.extend(frame.data[np.unique(picks)])
+        return frame.interior(np.array(starts))
+
+    def bregman_information(
+        self, P: Any, weights: Any = None, measure: str = "bregman", side: str = "right"
+    ) -> Any:
+        """Σ wᵢ B(Pᵢ : c) at the centroid c: the Jensen diversity Σ wᵢ φ(Pᵢ) − φ(Σ wᵢ Pᵢ).
+
+        The mean divergence to any q is this plus B(c : q). `measure` is "bregman" or "kl".
+
+        >>> import symgeo as sg
+        >>> float(sg.load("squared_euclidean").bregman_information([[0.0], [2.0]]))
+        0.5
+        """
+        if measure not in ("bregman", "kl"):
+            raise ValueError(f'measure must be "bregman" or "kl", got {measure!r}')
+        points = self._set(P).complete("the Bregman information")
+        every, rows = read_weights(weights, len(points)), rows_of(points)
+        centres = rows.flat(self.centroid(P, weights, measure, side))
+        pair = points[:], rows.point(centres[..., None, :])
+        values = getattr(self, measure)(*(pair[::-1] if is_left(side) else pair))
+        return (every * np.where(every > 0, values, 0)).sum(axis=-1)
+
+    def _rows(self, **arguments: Any) -> tuple[Rows, Floats]:
+        """Points as flat rows, broadcast against each other and stacked on a first axis."""
+        space = self.formulas.space
+        arrays = [(name, x) for name, p in arguments.items() for x in space.arrays(p, name)]
+        labels, shapes = zip(*((name, x.shape) for name, x in arrays), strict=True)
+        rows = Rows(
+            space, Batch(shapes, space.axes * len(arguments), labels).trailing[: len(space.axes)]
+        )
+        return rows, np.array(np.broadcast_arrays(*map(rows.flat, arguments.values())))
+
+    def inductive_mean(self, p: Any, q: Any, *, errors: str = "raise") -> Any:
+        """The common limit of replacing two points by their midpoints in θ and in η, over and over.
+
+        For `logdet` it is the matrix geometric mean, and for `poisson` Gauss's arithmetic–geometric
+        mean.
+
+        >>> import symgeo as sg
+        >>> print(f"{sg.load('poisson').inductive_mean(1.0, 2.0):.9f}")
+        1.456791031
+        """
+        middles = [self.geodesic(p, q, 0.5, alpha, errors=errors) for alpha in (1, -1)]
+        rows, given = self._rows(p=p, q=q)
+        floors = rows.floors(given).reshape(-1, len(self.formulas.space.blocks))
+        a, b = (rows.flat(x).reshape(-1, rows.width).copy() for x in middles)
+        sound, live = np.isfinite(a + b).all(axis=1), np.arange(len(a))
+        for _ in range(_INDUCTIVE_STEPS):
+            live = live[rows.size(rows.difference(a[live], b[live]), b[live], floors[live]) > 1e-10]
+            if not len(live):
+                break
+            ends = rows.point(a[live]), rows.point(b[live])
+            a[live], b[live] = (
+                rows.flat(self.geodesic(*ends, 0.5, alpha, errors="nan")) for alpha in (1, -1)
+            )
+        a[live] = np.nan
+        mean = (b + rows.difference(a, b) / 2).reshape(given.shape[1:])
+        failed = sound.reshape(mean.shape[:-1]) & np.isnan(mean).any(axis=-1)
+        if errors == "raise" and failed.any():
+            places = [tuple(x) for x in np.argwhere(failed).tolist()]
+            raise ConvergenceError(
+                f"{self.name}.inductive_mean: the midpoints did not meet", places
+            )
+        return rows.point(mean)

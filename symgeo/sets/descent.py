@@ -1,0 +1,96 @@
+"""Limited-memory BFGS on a manifold: the steps and the changes of gradient travel with the point."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from symgeo.errors import ConvergenceError
+from symgeo.runtime.tiers import Floats
+from symgeo.sets.objectives import Evaluate
+
+TOLERANCE, PROMISED = 2e-11, 1e-9  # What is aimed at, and what is enough once rounding prevails
+NOISE = 3e-10  # How wrong, relatively, a value may be
+_MEMORY, _ITERATIONS, _PATIENCE, _HALVINGS = 5, 1000, 8, 70
+
+
+class Geometry(Protocol):
+    def move(self, c: Any, v: Floats) -> Any: ...
+    def carry(self, c: Any, new: Any, vs: Floats) -> Floats: ...
+    def gram(self, c: Any, vs: Floats) -> Floats: ...
+    def size(self, c: Any, v: Floats) -> float: ...
+    def resolved(self, c: Any, v: Floats) -> Floats: ...
+
+
+def _direction(gram: Floats) -> Floats:
+    """The two-loop recursion (Nocedal, 1980), as coefficients on [pull, s₁, y₁, s₂, y₂, …].
+
+    The newest pair comes first. One without positive curvature is passed over.
+    """
+    pairs = [k for k in range(1, len(gram), 2) if gram[k, k + 1] > 0 and gram[k + 1, k + 1] > 0]
+    mix, shares = np.eye(len(gram))[0], []
+    for k in pairs:
+        shares.append(gram[k] @ mix / gram[k, k + 1])
+        mix[k + 1] -= shares[-1]
+    if pairs:
+        mix *= gram[pairs[0], pairs[0] + 1] / gram[pairs[0] + 1, pairs[0] + 1]
+    for k, share in zip(reversed(pairs), reversed(shares), strict=True):
+        mix[k] += share - gram[k + 1] @ mix / gram[k, k + 1]
+    return mix
+
+
+def _search(
+    geometry: Geometry, evaluate: Evaluate, c: Any, value: float, step: Floats, slope: float
+) -> tuple[Any, float, Floats, Floats] | None:
+    """Backtrack until the value falls, as far as its accuracy shows."""
+    for _ in range(_HALVINGS):
+        new = geometry.move(c, step)
+        if np.isfinite(new).all():
+            reached, pull = evaluate(new)
+            if reached <= value - 1e-4 * slope + NOISE * abs(value) and np.isfinite(pull).all():
+                return new, reached, pull, step
+        if geometry.size(c, step) < 1e-16:
+            break
+        step, slope = step / 3, slope / 3
+    return None
+
+
+def minimise(geometry: Geometry, evaluate: Evaluate, c: Any, label: str) -> tuple[Any, float]:
+    """The local minimum downhill from c, and its value."""
+    value, pull = evaluate(c)
+    history, reach = np.empty((0, len(pull))), 1.0
+    best, idle = (np.inf, c, value), 0
+    for _ in range(_ITERATIONS if np.isfinite(pull).all() else 0):
+        vectors = np.vstack([geometry.resolved(c, pull), history])
+        if not vectors[0].any():
+            return c, value
+        gram = geometry.gram(c, vectors)
+        mix = _direction(gram)
+        if len(gram) > 1 and gram[1, 2] <= 0 and value < best[2] + NOISE * abs(value):
+            reach *= 2  # Where the objective is not convex, only longer steps make headway.
+            mix *= reach
+        else:
+            reach = 1.0
+        step = mix @ vectors
+        # One small step may be luck, so the pull must be small too, unless the curvature is high.
+        size = max(geometry.size(c, step), geometry.size(c, vectors[0]) / 1000)
+        if size <= TOLERANCE and (len(history) or size < 1e-15):
+            return geometry.move(c, step), value
+        idle = 0 if size < 0.9 * best[0] else idle + 1
+        best = min(best, (size, c, value), key=lambda entry: entry[0])
+        if idle > _PATIENCE and best[0] <= PROMISED:
+            break
+        found = _search(geometry, evaluate, c, value, step, max(mix @ gram[0], 0))
+        if found is None and not len(history):
+            break
+        if found is None:
+            history = history[:0]
+            continue
+        new, value, pull, step = found
+        history = geometry.carry(c, new, np.vstack([step, vectors[: 2 * _MEMORY - 1]]))
+        history[1] -= geometry.resolved(new, pull)
+        history, c = history if np.isfinite(history).all() else history[:0], new
+    if best[0] <= PROMISED:
+        return best[1], best[2]
+    raise ConvergenceError(
+        f"{label}: no minimum was found to within {PROMISED:g}; it may lie on the boundary", [()]
+    )

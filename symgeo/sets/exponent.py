@@ -1,0 +1,148 @@
+"""The Chernoff exponent: the α that maximises a concave gap J(α) with J(0) = J(1) = 0.
+
+Safeguarded Newton steps in doubles come close. Steps with guaranteed accuracy then confirm the
+result, which for an ordinary pair takes one.
+"""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from symgeo.graph import ops
+from symgeo.graph.bounds import INFINITE, Bounds
+from symgeo.graph.calculus import along
+from symgeo.graph.node import ONE, Dim, Node, substitute, variable
+from symgeo.native.rows import DONE
+from symgeo.runtime.formulas import Formulas
+from symgeo.runtime.pointwise import Pointwise, Signature, program, solver_method
+from symgeo.runtime.program import UNRESOLVED, separation
+from symgeo.runtime.space import Point, number
+from symgeo.runtime.tiers import DOUBLE, Floats, Runner
+from symgeo.sets.features import Kernel, constants_of, grouped, hoist
+
+EDGE = 2.0**-53  # How near α comes to 0 or 1, where the maximum lies if the supports differ
+_QUICK_STEPS, _STEPS = 24, 200
+_CLOSE, _TOLERANCE = 2.0**-19, 2e-9  # Newton's last step; the error after it is about its square.
+
+
+def closed_gap(f: Formulas) -> bool:
+    return f.has("natural_jensen") or f.has("natural_potential")
+
+
+def _derivatives(f: Formulas, p: Point, q: Point, alpha: Node) -> tuple[Node, ...]:
+    """J, J′ and J″."""
+    w = variable("exponent.w")
+    if f.has("natural_jensen"):
+        gap = f.scalar("natural_jensen", p, q, w)
+    else:
+        x, y = f.blocks("natural", p), f.blocks("natural", q)
+        mixed = tuple(w * a + (1 - w) * b for a, b in zip(x, y, strict=True))
+        at_p, at_q, middle = (f.scalar("natural_potential", z) for z in (x, y, mixed))
+        gap = w * at_p + (1 - w) * at_q - middle
+    slope = along([gap], [w], [ONE])
+    return substitute([gap, *slope, *along(slope, [w], [ONE])], {w: alpha})
+
+
+class _Solver:
+    def __init__(self, f: Formulas, signature: Signature) -> None:
+        self.f, self.fixed = f, constants_of(f)
+        self._prepare, self._step = self._quick_kernels()
+
+        def newton(p: Point, q: Point, alpha: Point) -> list[Node]:
+            gap, slope, bend = _derivatives(f, p, q, *alpha)
+            # J″ is 0 between points that are equal, or that share a single outcome.
+            step = separation(slope / (2.0**-20 * gap - bend + Fraction(2) ** -1000))
+            return [separation(gap), alpha[0] + ops.where(gap > INFINITE, 0, step)]
+
+        arguments = {**signature.arguments, "alpha": number("alpha")}
+        traced = program(replace(signature, arguments=arguments), newton)
+        # As outputs of their own, each is judged relative to itself.
+        apart = tuple((node,) for node in traced.outputs[0])
+        self._accurate = replace(traced, outputs=apart, shapes=((), ()))
+
+    def _quick_kernels(self) -> tuple[Kernel, Kernel]:
+        """What does not depend on α, and a step from it: Newton's, unless bisection gains more."""
+        space, fixed = self.f.space, tuple(self.f.constants)
+        p, q = space.variables("p"), space.variables("q")
+        state = alpha, low, high, last = tuple(variable(f"state.{i}") for i in range(4))
+        closed = [x for x, block in zip(p + q, space.blocks * 2, strict=True) if block.closed]
+        bounds = Bounds(DOUBLE, closed)
+        _, *slopes = _derivatives(self.f, space.clean(p), space.clean(q), alpha)
+        (slope, bend), names, parts = hoist([bounds(x)[0] for x in slopes], p + q, [alpha], "pair")
+        low, high = ops.where(slope > 0, alpha, low), ops.where(slope < 0, alpha, high)
+        target = alpha - slope / bend
+        good = (target >= low) & (target <= high) & (abs(target - alpha) <= 0.75 * last)
+        new = ops.where(good, target, (low + high) / 2)
+        code = ops.where(abs(new - alpha) > _CLOSE, UNRESOLVED, DONE)
+        return (
+            Kernel([*space.groups(p), *space.groups(q), fixed], grouped(parts)),
+            Kernel([*grouped(names), fixed, state], [(new, low, high, abs(new - alpha))], code),
+        )
+
+    def _approach(self, arrays: tuple[Floats, ...], sizes: Mapping[Dim, int]) -> Floats:
+        count = len(arrays[0])
+        rows, parts = np.arange(0, 4 * count, 4), self._prepare.empty(count, sizes)
+        self._prepare.at(sizes)(count, rows, *arrays, self.fixed, *parts)
+        step, state = self._step.at(sizes), np.tile([0.5, 0.0, 1.0, 1.0], count)
+        for _ in range(_QUICK_STEPS):
+            count = step(count, rows, *parts, self.fixed, state, state)
+            if not count:
+                break
+        return np.clip(state[::4], EDGE, 1 - EDGE)
+
+    def prepare(self, sizes: Mapping[Dim, int]) -> tuple[Callable[..., Any], float]:
+        runner = Runner(self._accurate, sizes)
+        fixed = [self.fixed] if len(self.fixed) else []
+
+        def newton(arrays: Any, alpha: Floats) -> tuple[Floats, Floats]:
+            gap, target = np.empty(len(alpha)), np.empty(len(alpha))
+            failed = runner(len(alpha), *(x.ravel() for x in arrays), alpha, *fixed, gap, target)
+            target[failed >> 2] = np.nan
+            return gap, target
+
+        def solve(*arrays: Floats) -> tuple[Any, Any]:
+            alpha = self._approach(arrays, sizes)
+            gap, target = newton(arrays, alpha)
+            rows = np.flatnonzero(~(abs(target - alpha) <= _TOLERANCE))
+            codes = np.full(len(alpha), DONE)
+            if len(rows):
+                evaluate = functools.partial(_on_rows, newton, [x[rows] for x in arrays])
+                gap[rows], target[rows] = _bracketed(evaluate, alpha[rows], gap[rows], target[rows])
+                codes[rows] = np.where(np.isnan(target[rows]), UNRESOLVED, DONE)
+            return np.stack([gap, np.clip(target, EDGE, 1 - EDGE)], axis=1), codes
+
+        return solve, 10 + 1.5 * runner.cost
+
+
+def _on_rows(newton: Callable[..., Any], arrays: list[Floats], rows: Any, alpha: Floats) -> Any:
+    return newton([x[rows] for x in arrays], alpha)
+
+
+def _bracketed(
+    newton: Callable[..., Any], alpha: Floats, gap: Floats, target: Floats
+) -> tuple[Floats, Floats]:
+    """The gap and the exponent, from Newton's `target` at `alpha`; NaN where none is found."""
+    low, high, last = np.zeros_like(alpha), np.ones_like(alpha), np.full_like(alpha, 2)
+    for _ in range(_STEPS):
+        target = np.clip(target, EDGE, 1 - EDGE)
+        step = target - alpha
+        at_edge = (target == EDGE) | (target == 1 - EDGE)
+        rows = np.flatnonzero(abs(step) > np.where(at_edge, 0, _TOLERANCE))
+        if not len(rows):
+            return gap, target
+        low, high = np.where(step > 0, alpha, low), np.where(step < 0, alpha, high)
+        good = (target > low) & (target < high) & ((abs(step) <= 0.75 * last) | at_edge)
+        new = np.where(good, target, (low + high) / 2)[rows]
+        last[rows], alpha[rows] = abs(new - alpha[rows]), new
+        gap[rows], target[rows] = newton(rows, new)
+    target[rows] = np.nan
+    return gap, target
+
+
+def exponent_method(f: Formulas, signature: Signature) -> Pointwise:
+    """(p, q) ↦ (the largest gap, its α)."""
+    return solver_method(signature, _Solver(f, signature).prepare)

@@ -1,0 +1,124 @@
+"""Formulas that are computed once for each point, and how to find them in a larger one."""
+
+import functools
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+import numpy as np
+
+from symgeo.graph import ops
+from symgeo.graph.bounds import Bounds
+from symgeo.graph.node import CONDITIONS, Dim, Node, as_node, dependents, substitute, variable, walk
+from symgeo.native import cache
+from symgeo.native.rows import DONE, Group, RowFormula, compile_rows, entries
+from symgeo.runtime import threads
+from symgeo.runtime.formulas import Formulas
+from symgeo.runtime.space import Point
+from symgeo.runtime.tiers import DOUBLE, Floats, runs_along
+
+_BLOCK_DOUBLES = 2**17  # A block's inputs and outputs stay in the cache until they are joined.
+
+
+def dims_of(roots: Sequence[Node]) -> tuple[Dim, ...]:
+    nodes = walk(roots)
+    named = {dim for node in nodes for dim in node.shape if isinstance(dim, str)}
+    return tuple(sorted(named | {node.data for node in nodes if node.op == "size"}))
+
+
+def key_of(*groups: Sequence[Node]) -> str:
+    return cache.digest(*(b"".join(node.digest for node in group) for group in groups))
+
+
+def grouped(nodes: Sequence[Node]) -> list[Group]:
+    """Neighbouring scalars share an array."""
+    groups: list[Group] = []
+    for node in nodes:
+        if groups and not node.shape and not groups[-1][0].shape:
+            groups[-1] += (node,)
+        else:
+            groups.append((node,))
+    return groups
+
+
+def bounded_point(f: Formulas, prefix: str) -> tuple[Point, Bounds]:
+    """The variables of a point as it is given, and error bounds that know its closed boundaries."""
+    given = f.space.variables(prefix)
+    closed = [x for x, block in zip(given, f.space.blocks, strict=True) if block.closed]
+    return given, Bounds(DOUBLE, closed)
+
+
+def hoist(
+    roots: Sequence[Node], own: Collection[Node], others: Collection[Node], prefix: str
+) -> tuple[tuple[Node, ...], list[Node], list[Node]]:
+    """Replace the largest parts of `roots` that depend on `own` but not on `others` by variables.
+
+    Returns the new roots, the variables and the parts, scalars first.
+    """
+    mine = dependents(roots, own) - dependents(roots, others)
+    parts = [node for node in walk(roots, lambda node: node not in mine) if node in mine]
+    parts.sort(key=lambda node: bool(node.shape))
+    names = [variable(f"{prefix}.{i}", x.shape, symmetric=x.symmetric) for i, x in enumerate(parts)]
+    uses = {x: y > 0 if x.op in CONDITIONS else y for x, y in zip(parts, names, strict=True)}
+    numbers = [ops.where(x, 1, 0) if x.op in CONDITIONS else x for x in parts]
+    return substitute(roots, uses), names, numbers
+
+
+class Kernel:
+    """Primitive formulas over rows, in doubles, as `compile_rows` describes."""
+
+    def __init__(
+        self, inputs: Sequence[Group], outputs: Sequence[Group], code: Node | None = None
+    ) -> None:
+        """With a `code`, it is a listed kernel."""
+        self.inputs, self.outputs = [group for group in inputs if group], outputs
+        self._listed, self._code = code is not None, as_node(DONE) if code is None else code
+        roots = [self._code, *(node for group in (*inputs, *outputs) for node in group)]
+        self._dims, self._shapes = dims_of(roots), {node.shape for node in walk(roots)}
+        self._compiled = functools.cache(self._compile)
+
+    def _compile(self, along: bool) -> Callable[..., int]:
+        key = key_of(*self.inputs, (), *self.outputs, (self._code,))
+        formula = RowFormula(self.inputs, self.outputs, self._code, self._dims)
+        return compile_rows(
+            cache.digest("sets", key), lambda: formula, len(self.inputs) + len(self.outputs),
+            along=along, listed=self._listed, twofold=False,
+        )  # fmt: skip
+
+    def at(self, sizes: Mapping[Dim, int]) -> Callable[..., int]:
+        """`kernel(count, rows, *arrays)`; an empty array stands for an input with no nodes."""
+        shapes = [[int(sizes.get(dim, dim)) for dim in shape] for shape in self._shapes]
+        compiled = self._compiled(runs_along(shapes))
+        known = np.array([sizes[dim] for dim in self._dims], dtype=np.int64)
+        return lambda count, rows, *arrays: compiled(
+            count, rows, known, *(array.reshape(-1) for array in arrays if array.size)
+        )
+
+    def empty(self, count: int, sizes: Mapping[Dim, int]) -> list[Floats]:
+        return [np.empty((count, entries(group, sizes))) for group in self.outputs]
+
+
+class Features:
+    """Formulas in one point and the constants, as a table with a row for each point."""
+
+    def __init__(self, groups: Sequence[Group], fixed: Group, nodes: Sequence[Node]) -> None:
+        self.nodes = nodes
+        self._kernel = Kernel([*groups, fixed], grouped(nodes))
+
+    def __call__(self, arrays: Sequence[Floats], fixed: Floats, sizes: Mapping[Dim, int]) -> Floats:
+        kernel, count = self._kernel.at(sizes), len(arrays[0])
+        table = np.empty((count, sum(entries((node,), sizes) for node in self.nodes)))
+        step = math.ceil(_BLOCK_DOUBLES / table.shape[1])
+
+        def run(first: int) -> None:
+            rows = table[first : first + step]
+            parts = self._kernel.empty(len(rows), sizes)
+            given = [array[first : first + step] for array in arrays]
+            kernel(len(rows), np.empty(0, np.int64), *given, fixed, *parts)
+            np.concatenate(parts, axis=1, out=rows)
+
+        threads.parallel(run, range(0, count, step))
+        return table
+
+
+def constants_of(f: Formulas) -> Floats:
+    return np.array([*f.constants.values()], dtype=float)

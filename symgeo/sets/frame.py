@@ -1,0 +1,90 @@
+"""A manifold seen by the optimisers: flat rows, one connection to move along, and fixed entries."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from symgeo.graph.bounds import INFINITE
+from symgeo.runtime.tiers import Floats
+from symgeo.sets.flat import Rows
+from symgeo.sets.points import PointSet
+
+FAINT = 2.0**-200  # Stands for 0 in a bin that the result leaves empty, where the metric has a pole
+ALPHA = {"natural": 1, "expectation": -1}
+
+
+def rows_of(P: PointSet) -> Rows:
+    return Rows(P.space, [array.shape[1:] for array in P.arrays])
+
+
+class Frame:
+    """`alpha` is the connection to move along. The zeros of `start` on a closed boundary stay."""
+
+    def __init__(self, manifold: Any, P: PointSet, alpha: int, start: Any = None) -> None:
+        self.m, self.rows, self.alpha = manifold, rows_of(P), alpha
+        self.data = self.rows.flat(P[:])
+        self.floors = self.rows.floors(self.data)
+        closed = self.rows.entrywise([block.closed for block in P.space.blocks])
+        zeros = ~self.data.any(axis=0) if start is None else self.rows.flat(start) == 0
+        self.empty, self._closed, self._set = closed & zeros, closed.any(), P
+        if self.empty.any():
+            self.data = np.where(self.empty & (self.data == 0), FAINT, self.data)
+
+    def enter(self, rows: Floats) -> Floats:
+        return np.where(self.empty, FAINT, rows)
+
+    def interior(self, rows: Floats) -> Floats:
+        """Those of the rows that are inside the domain, but for the bins that stay empty."""
+        rows = self.enter(rows)
+        rows = rows[self.m.contains(self.rows.point(rows))]
+        if self._closed and self.m.formulas.has("natural"):
+            theta = self.m._means("natural").coordinates(self._like(rows))[0]
+            rows = rows[(abs(theta) < float(INFINITE)).all(axis=1)]
+        return rows
+
+    def _like(self, rows: Floats) -> PointSet:
+        arrays = self.rows.space.arrays(self.rows.point(rows), "P")
+        return replace(self._set, arrays=[np.ascontiguousarray(array) for array in arrays])
+
+    def leave(self, row: Floats) -> Any:
+        return self.rows.point(np.where(self.empty, 0.0, row))
+
+    def call(self, method: str, *rows: Floats, **options: Any) -> Any:
+        return getattr(self.m, method)(*map(self.rows.point, rows), errors="nan", **options)
+
+    def tangent(self, v: Floats) -> Floats:
+        """Without what rounding has put across the constraints."""
+        v = np.where(self.empty, 0.0, v)
+        for k, block in enumerate(self.rows.space.blocks):
+            if block.simplex:  # The largest entry takes it, so that tiny ones keep their digits.
+                own = v * self.rows.entrywise(np.arange(len(self.rows.space.blocks)) == k)
+                top = np.arange(v.shape[-1]) == abs(own).argmax(axis=-1)[..., None]
+                v = v - top * own.sum(axis=-1, keepdims=True)
+        return v
+
+    def log(self, c: Floats, x: Floats, alpha: int) -> Floats:
+        return self.rows.flat(self.call("log", c, x, alpha=alpha))
+
+    def move(self, c: Floats, v: Floats) -> Floats:
+        """NaN if the step leaves the domain."""
+        return self.enter(self.rows.flat(self.call("exp", c, self.tangent(v), alpha=self.alpha)))
+
+    def carry(self, c: Floats, new: Floats, vs: Floats) -> Floats:
+        moved = self.call("transport", c, new, self.tangent(vs), alpha=self.alpha)
+        return self.rows.flat(moved)
+
+    def gram(self, c: Floats, vs: Floats) -> Floats:
+        vs, (i, j) = self.tangent(vs), np.triu_indices(len(vs))
+        gram, step = np.empty((len(vs), len(vs))), max(1, 2**19 // vs.shape[1])
+        for k in range(0, len(i), step):
+            a, b = i[k : k + step], j[k : k + step]
+            gram[a, b] = gram[b, a] = self.call("inner", c, vs[a], vs[b])
+        return gram
+
+    def size(self, c: Floats, v: Floats) -> float:
+        return float(self.rows.size(v, c, self.floors))
+
+    def resolved(self, c: Floats, v: Floats) -> Floats:
+        """`v` without the entries that are too small to move c."""
+        return np.where(abs(v) > 4 * np.spacing(abs(c)), v, 0.0)

@@ -1,0 +1,186 @@
+"""What centroids and balls minimise: for each measure, its values and its pulls on the centre.
+
+The pull of a point is minus the natural gradient of its value. Values are scaled so that their
+Hessian is the metric where the point is near, which makes a pull the whole way to such a point.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from symgeo.errors import DomainError, Unsupported
+from symgeo.graph.divergences import FORMS, side_of
+from symgeo.runtime.tiers import Floats
+from symgeo.sets.frame import ALPHA, Frame
+from symgeo.sets.products import Products
+
+STENCIL = np.array([4 / 5, -1 / 5, 4 / 105, -1 / 280])  # Central differences of order 8
+_SPACING = 0.02  # In the metric
+
+
+def straight(manifold: Any, preferred: int = 1) -> int:
+    """A connection whose geodesics are cheap, and cannot run into a closed boundary."""
+    f = manifold.formulas
+    if not Products.exist(f):
+        return 0
+    if any(block.closed for block in f.space.blocks):
+        return 1
+    side = "natural" if preferred == 1 else "expectation"
+    return preferred if f.has(f"from_{side}") else -preferred
+
+
+class Objective:
+    """Any measure of a family with scalar parameters, differentiated numerically."""
+
+    def __init__(self, manifold: Any, name: str, left: bool, options: dict[str, Any]) -> None:
+        self.m, self.name, self.left, self.options = manifold, name, left, options
+        self.alpha, self.scale = straight(manifold), 1.0
+
+    def values(self, frame: Frame, c: Floats, x: Floats) -> Floats:
+        pair = (c, x) if self.left else (x, c)
+        return self.scale * frame.call(self.name, *pair, **self.options)
+
+    def pulls(self, frame: Frame, c: Floats, x: Floats) -> Floats:
+        if any(block.shape for block in frame.rows.space.blocks):
+            raise Unsupported(
+                f"{self.m.name} has no gradient of {self.name}: declare it with scalar parameters"
+            )
+        steps = np.diag(_SPACING / np.sqrt(np.diag(frame.call("metric", c))))
+        for _ in range(50):  # The differences must stay well clear of the boundary.
+            probes = c + 24 * np.array([steps, -steps])
+            clear = self.m.contains(frame.rows.point(probes)).all(axis=0)
+            if clear.all():
+                break
+            steps[~clear] /= 2
+        steps = (c + steps) - c
+        offsets = np.arange(1, 5)[:, None, None] * steps
+        ahead, behind = self.values(frame, c + np.array([offsets, -offsets])[..., None, :], x)
+        slopes = np.tensordot(STENCIL, ahead - behind, 1).T / np.diag(steps)
+        return -frame.rows.flat(frame.call("natural_gradient", c, slopes))
+
+    def both(self, frame: Frame, c: Floats, x: Floats) -> tuple[Floats, Floats]:
+        values = self.values(frame, c, x)
+        sound = np.isfinite(values).all()
+        return values, self.pulls(frame, c, x) if sound else np.full(x.shape, np.nan)
+
+
+class Distance(Objective):
+    """Half the squared Fisher–Rao distance."""
+
+    def __init__(self, manifold: Any) -> None:
+        super().__init__(manifold, "fisher_rao", True, {})
+        if not any(block.closed for block in manifold.formulas.space.blocks):
+            self.alpha = 0
+
+    def values(self, frame: Frame, c: Floats, x: Floats) -> Floats:
+        return frame.call("fisher_rao", c, x) ** 2 / 2
+
+    def pulls(self, frame: Frame, c: Floats, x: Floats) -> Floats:
+        return frame.log(c, x, 0)
+
+    def both(self, frame: Frame, c: Floats, x: Floats) -> tuple[Floats, Floats]:
+        pulls = self.pulls(frame, c, x)  # Their lengths spare a second search for each geodesic.
+        return frame.call("inner", c, *[frame.tangent(pulls)] * 2) / 2, pulls
+
+
+class Sided(Objective):
+    """KL with the centre on one side, or Jeffreys: the pulls are straight in θ or in η."""
+
+    def __init__(self, manifold: Any, name: str, left: bool) -> None:
+        super().__init__(manifold, name, left, {})
+        self._lines = [1, -1] if name == "jeffreys" else [1 if left else -1]
+        self.scale = 1 / len(self._lines)
+        if name == "kl":  # Every point's value is the same convex function plus an affine one.
+            self.alpha = straight(manifold, -self._lines[0])
+
+    def pulls(self, frame: Frame, c: Floats, x: Floats) -> Floats:
+        return self.scale * np.sum([frame.log(c, x, alpha) for alpha in self._lines], axis=0)
+
+
+class Jensen(Objective):
+    """Jensen gaps. A point pulls towards its mixture with the centre, along the dual line."""
+
+    def __init__(self, manifold: Any, name: str, left: bool, options: dict[str, Any]) -> None:
+        super().__init__(manifold, name, left, options)
+        f, alpha = manifold.formulas, options.get("alpha", 0.5)
+        self.side = side_of(name, f.name, f.kind, f.module.JENSEN_SIDES)
+        # The weight of the point, in each mixture
+        self.shares = [alpha, 1 - alpha] if name == "skew_kl" else [1 - alpha if left else alpha]
+        self.scale = {"skew_kl": 1, "renyi": 1 / alpha}.get(name) or 1 / (alpha * (1 - alpha))
+
+    def pulls(self, frame: Frame, c: Floats, x: Floats) -> Floats:
+        line = ALPHA[self.side]
+
+        def pull(share: float) -> Floats:
+            ends = frame.rows.point(c), frame.rows.point(x)
+            mixed = self.m.geodesic(*ends, share, line, errors="nan")
+            return frame.log(c, frame.rows.flat(mixed), -line) / share
+
+        return np.mean([pull(share) for share in self.shares], axis=0)
+
+
+def _alpha_of(name: str, options: dict[str, Any]) -> float:
+    alpha = np.asarray(options.get("alpha", 0.5), dtype=float)
+    top = np.inf if name == "renyi" else 1
+    if alpha.ndim or not (0 < alpha < top or (name == "skew_kl" and alpha in (0, 1))):
+        raise DomainError(
+            f"alpha must be one number between 0 and {top} for {name} to have a minimum, "
+            f"got {options['alpha']}"
+        )
+    return float(alpha)
+
+
+def objective(manifold: Any, name: str, left: bool, options: dict[str, Any]) -> Objective:
+    """An objective with the same minimax centre; `hellinger` becomes `bhattacharyya`."""
+    f = manifold.formulas
+    if name == "fisher_rao":
+        return Distance(manifold)
+    if name == "bregman" and Products.exist(f):
+        name, left = "kl", left != (f.kind == "exponential")
+    name = "bhattacharyya" if name == "hellinger" else name
+    if name in FORMS and "alpha" in options:
+        options = {"alpha": _alpha_of(name, options)}
+        if options["alpha"] in (0, 1):
+            name, options = "kl" if name == "renyi" else "jeffreys", {}
+    if Products.exist(f):
+        if name in ("kl", "jeffreys"):
+            return Sided(manifold, name, left)
+        if name in FORMS and gap_side(f, name):
+            return Jensen(manifold, name, left, options)
+    return Objective(manifold, name, left, options)
+
+
+def gap_side(f: Any, name: str) -> str | None:
+    """The coordinates in which a divergence is a function of Jensen gaps, if it is one."""
+    try:
+        return side_of(name, f.name, f.kind, getattr(f.module, "JENSEN_SIDES", []))
+    except Unsupported:
+        return None
+
+
+Evaluate = Callable[[Floats], tuple[float, Floats]]
+
+
+def weighted(goal: Objective, frame: Frame, weights: Floats, saturating: bool) -> Evaluate:
+    """c ↦ the mean value and pull. If `saturating`, of −log Σ w e^(−B), which Hellinger needs."""
+    step = max(1, 2**19 // frame.rows.width)
+
+    def evaluate(c: Floats) -> tuple[float, Floats]:
+        logs, means, pulls = [], [], []
+        for first in range(0, len(weights), step):
+            own = weights[first : first + step]
+            values, vectors = goal.both(frame, c, frame.data[first : first + step])
+            if not np.isfinite(values).all():
+                return np.inf, np.full_like(c, np.nan)
+            least = values.min() / goal.scale if saturating else 0.0
+            if saturating:
+                own = own * np.exp(least - values / goal.scale)
+            logs.append(np.log(own.sum()) - least)
+            means.append(own @ values / own.sum())
+            pulls.append(own @ vectors / own.sum())
+        total = np.logaddexp.reduce(logs)
+        shares = np.exp(np.array(logs) - total)
+        return -goal.scale * total if saturating else shares @ means, shares @ np.array(pulls)
+
+    return evaluate
