@@ -307,3 +307,19 @@ def test_the_outline_of_a_thin_ball_is_evenly_spread():
     outline = needle.ball_boundary([0.2, 0], 1)
     assert_allclose(needle.distance([0.2, 0], outline), 1, rtol=1e-10)
     assert needle.distance(outline[1:], outline[:-1]).max() < 0.05
+
+
+def test_an_ill_conditioning_that_no_pivot_shows(rng):
+    """The null direction barely touches the last coordinate, so the last pivot is not small."""
+    null = np.array([1, -1, 0.01]) / np.sqrt(2.0001)
+    p = np.eye(3) - (1 - 1e-8) * np.outer(null, null)
+    for step in 1e-11 * covariances(rng, 5):
+        assert_allclose(cone.distance(p, p + step), float(of_matrices(p, p + step)), rtol=1e-10)
+
+
+def test_a_matrix_that_is_definite_only_in_doubles_is_outside(rng):
+    for root in rng.normal(size=(20, 3, 2)):
+        p = root @ root.T
+        if mp.det(mp.matrix(p.tolist())) <= 0:
+            with pytest.raises(sg.DomainError):
+                cone.distance(p, np.eye(3))

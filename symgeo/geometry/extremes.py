@@ -11,7 +11,7 @@ from symgeo.geometry import cone, lapack, spectrum
 from symgeo.geometry.precision import LARGEST_EXACT
 from symgeo.geometry.spectrum import LARGEST_IN_LANES, LOSS, Spectrum
 from symgeo.native import cache, special
-from symgeo.native.control import Cell, loop
+from symgeo.native.control import Cell, loop, patched
 from symgeo.native.lanes import Lanes, fma, maximum, minimum, where
 from symgeo.runtime.threads import check_interrupt
 from symgeo.runtime.tiers import Floats
@@ -50,8 +50,9 @@ def _finish(found: Spectrum) -> list[Lanes]:
     shrink, size = 1.0 / (1.0 + low), maximum(high, -low)
     length = special.log1p((high - low) * shrink)
     # An error in the factor of P moves each eigenvalue in proportion to it.
-    conditioning = where(values.size > LARGEST_EXACT, 0.0, conditioning)
-    error = fma(size, shrink, conditioning * maximum(-low * shrink, minimum(size, Lanes.of(1.0))))
+    # Nothing more accurate takes the larger matrices.
+    blur = patched(Lanes.of(0.0), values.size <= LARGEST_EXACT, conditioning)
+    error = fma(size, shrink, blur * maximum(-low * shrink, minimum(size, Lanes.of(1.0))))
     sure = (error <= LOSS * minimum(length, Lanes.of(16.0))) & (abs(lost.value) < math.inf)
     sure &= (low > -1.0) & ((length > 2.0**-500) | scale.equals(0.0))
     return [where(sure, length, math.nan), special.log(ratio * (1.0 + high))]

@@ -45,7 +45,7 @@ class Spectrum(NamedTuple):
     ratio: Lanes
     scale: Lanes
     values: Tile
-    conditioning: Lanes  # The largest quotient of an entry of P's diagonal by its pivot
+    conditioning: Callable[[], Lanes]  # Estimates that of P, scaled to a unit diagonal
 
 
 def measure(summary: Summary, p: Floats, q: Floats) -> Floats:
@@ -75,11 +75,14 @@ def compiled(
         layout = Across({})
         with layout.scratch():
             factor, gap = Tile(layout, d, d), Tile(layout, d, d)
-            diagonal, squares, work = (Tile(layout, d, 1) for _ in range(3))
+            diagonal, squares, work, given = (Tile(layout, d, 1) for _ in range(4))
+            conditioning = functools.partial(_conditioning, factor, given, work)
             for first in loop(0, rows, WIDTH):
                 own = [where(first + i < rows, first + i, rows - 1) for i in range(WIDTH)]
                 ratio = _read(p, q, [row * factor.size for row in own], factor, gap, step)
-                conditioning = factorise(factor)
+                for i in loop(0, d):
+                    given[i] = factor[i, i]
+                factorise(factor)
                 whiten(factor, gap, work)
                 scale = eigenvalues(gap, diagonal, squares, work)
                 for k, result in enumerate(finish(Spectrum(ratio, scale, diagonal, conditioning))):
@@ -105,6 +108,15 @@ def _read(p: ir.Value, q: ir.Value, starts: list[Int], first: Tile, gap: Tile, s
     for i in loop(0, d):
         least.value = minimum(first[i, i] * minimum(ratio, Lanes.of(1.0)), least.value)
     return where(least.value > 2.0**-900, ratio, math.nan)
+
+
+def _conditioning(factor: Tile, diagonal: Tile, z: Tile) -> Lanes:
+    """|z|² for L z = ±√diagonal, with each sign chosen to make z grow, as LINPACK does."""
+    for i in loop(0, z.size):
+        root = ((diagonal[i].bits() >> 1) + (1023 << 51)).as_bits()  # Within 7%
+        known = dot(factor.row(i), z.entry, 0, i)
+        z[i] = -(known + copysign(root, known)) * factor[i, i]
+    return dot(z.entry, z.entry, 0, z.size)
 
 
 def whiten(factor: Tile, a: Tile, work: Tile) -> None:

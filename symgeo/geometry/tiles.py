@@ -94,19 +94,13 @@ def _kernel(inputs: int, outputs: int) -> Callable[[Callable[..., None]], Callab
     return decorate
 
 
-def factorise(a: Tile) -> Lanes:
-    """Overwrite the lower triangle with its Cholesky factor, but the diagonal with reciprocals.
-
-    Return the largest quotient of a diagonal entry by its pivot, which estimates the conditioning.
-    """
-    worst = Cell(Lanes.of(1.0))
+def factorise(a: Tile) -> None:
+    """Overwrite the lower triangle with its Cholesky factor, but the diagonal with reciprocals."""
     for j in loop(0, a.height):
         scale = 1.0 / (a[j, j] - dot(a.row(j), a.row(j), 0, j)).sqrt()
-        worst.value = maximum(a[j, j] * scale * scale, worst.value)
         a[j, j] = scale
         for i in loop(j + 1, a.height):
             a[i, j] = (a[i, j] - dot(a.row(i), a.row(j), 0, j)) * scale
-    return worst.value
 
 
 @_kernel(1, 1)

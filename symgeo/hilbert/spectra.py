@@ -17,6 +17,7 @@ from symgeo.geometry.precision import Stack, context, log, log1p, ratio
 from symgeo.graph.node import Dim
 from symgeo.native.rows import DONE
 from symgeo.runtime.pointwise import Pointwise, Signature, Solved
+from symgeo.runtime.program import OUTSIDE, UNRESOLVED
 from symgeo.runtime.tiers import Failures, Floats
 
 Embedding = Callable[..., tuple[Stack, ...]]
@@ -43,7 +44,7 @@ def rates(embed: Embedding, *arrays: Floats) -> Solution:
         low, high = values.min(axis=0) / second, values.max(axis=0) / second
         return high - low, -low - v[0, 0] / p[0, 0], _conditioning(p)
 
-    return precision.solve(algorithm, *arrays)
+    return _solve(algorithm, *arrays)
 
 
 def normal_chord(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
@@ -67,8 +68,16 @@ def _mended(quick: Floats, careful: precision.Algorithm, *arrays: Floats) -> Sol
     (length, up), codes = quick, np.full(quick.shape[1], DONE)
     rows = np.flatnonzero(np.isnan(length))
     if len(rows):
-        length[rows], up[rows], codes[rows] = precision.solve(careful, *(x[rows] for x in arrays))
+        length[rows], up[rows], codes[rows] = _solve(careful, *(x[rows] for x in arrays))
     return length, up, codes
+
+
+def _solve(algorithm: precision.Algorithm, *arrays: Floats) -> Solution:
+    """Only a matrix that is not definite, though it is in doubles, fails at every precision."""
+    length, part, codes = precision.solve(algorithm, *arrays)
+    if arrays[-1].shape[-1] <= precision.LARGEST_EXACT:
+        codes[codes == UNRESOLVED] = OUTSIDE
+    return length, part, codes
 
 
 def _unit(x: Stack) -> Any:
