@@ -17,6 +17,7 @@ from symgeo.graph.ops import (
     sigmoid,
     softplus,
     sqrt,
+    where,
 )
 
 FORMAT = 1
@@ -114,8 +115,10 @@ def jeffreys(p_p, q_p):
 
 def natural_jensen(p_p, q_p, weight):
     """α F(p) + (1 − α) F(q) − F(α θ(p) + (1 − α) θ(q)), α = weight."""
-    t0 = log_ratio(p_p, 1 - p_p) * weight + log_ratio(1 - q_p, q_p) * (weight - 1)
-    return weight * -log1p(-p_p) + (1 - weight) * -log1p(-q_p) - softplus(t0)
+    t0 = 1 - weight
+    t1 = weight * log1p(-p_p) + t0 * log1p(-q_p)
+    t2 = weight * log(p_p) + t0 * log(q_p)
+    return -where(t1 < t2, t2 + softplus(t1 - t2), t1 + softplus(t2 - t1))
 
 
 def expectation_jensen(p_p, q_p, weight):

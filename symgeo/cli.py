@@ -67,7 +67,7 @@ def _outputs(options: argparse.Namespace) -> Iterator[tuple["Family", Path]]:
     for spec in options.specs:
         family = read_spec(spec)
         path = options.output / (re.sub(r"[^\w-]", "_", family.name) + ".py")
-        if not options.check and path.exists() and not path.read_bytes().startswith(_EMITTED):
+        if not options.check and path.exists() and _EMITTED not in path.read_bytes()[:40]:
             raise ValueError(f"{path} is not a generated module: choose another folder with -o")
         if seen.setdefault(path, family.declaration) != family.declaration:
             raise ValueError(f"two different families would both be written to {path}")

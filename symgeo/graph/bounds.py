@@ -69,7 +69,7 @@ class Bounds:
         self.tiny = as_node(arithmetic.underflow / arithmetic.unit)
         self.exact_zeros = arithmetic.exact_zeros or bool(closed)
         # With no limit on the exponent, −log 0 can outweigh the smallest probability by itself.
-        self._omega = Fraction(2) ** (900 if arithmetic.underflow else 2000)
+        self._omega = Fraction(2) ** (900 if arithmetic.underflow else 2400)
         self._known: dict[Node, tuple[Node, Node]] = {}
         self._may_vanish, self.may_be_infinite = set(closed), set[Node]()
 
@@ -102,6 +102,12 @@ class Bounds:
             return self._logarithm(node, args, errors)
         if node.op == "mul":
             return self._product(node, value, args, errors)
+        if node.op == "div" and [x in self._may_vanish for x in node.args] == [False, True]:
+            # Such as a tangent's 0 over an empty bin: it is 0 all the way to the boundary.
+            nothing = equal(coarse(args[0]), 0) & equal(errors[0], 0)
+            return where(nothing, 0, value), where(
+                nothing, 0, self._error(node, value, args, errors)
+            )
         if node.op == "log_total_exp":
             (value,) = expanded([value])
             weights = ops.exp(coarse(args[0]) - coarse(value))

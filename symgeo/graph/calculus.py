@@ -48,6 +48,8 @@ def _forward(node: Node, changes: list[Node]) -> Node:
             return ops.symmetrize(both) if node.symmetric else both
         case "div":
             return (da - node * db) / b
+        case "sqrt" | "log":  # As one quotient, a change of 0 stays 0 at x = 0.
+            return da / (2 * node if node.op == "sqrt" else a)
         case "where":
             return ops.where(a, *changes[1:])
         case "max" | "min":

@@ -45,8 +45,21 @@ def _log_bessel_i(nu: Any, s: Any) -> Any:
         return mp.log(_hyp0f1(nu, s))
 
 
+def _besselk(nu: Any, x: Any) -> Any:
+    """Upwards from a small order: mpmath's own is wrong at, say, ν = 300.37 and x = 200."""
+    steps = int(abs(nu))
+    if steps < 2 or steps > 10**6:
+        return mp.besselk(nu, x) if steps < 2 else mp.nan
+    with mp.extraprec(30):
+        order = abs(nu) - steps
+        below, value = mp.besselk(order, x), mp.besselk(order + 1, x)
+        for k in range(1, steps):
+            below, value = value, below + 2 * (order + k) / x * value
+        return value
+
+
 def _k_moment(order: int, nu: Any, x: Any) -> Any:
-    return mp.diff(lambda t: mp.besselk(t, x), nu, order) / mp.besselk(nu, x)
+    return mp.diff(lambda t: _besselk(t, x), nu, order) / _besselk(nu, x)
 
 
 def _polygamma(order: int, x: Any) -> Any:
@@ -86,7 +99,7 @@ _SCALAR: dict[str, Callable[..., Any]] = {
     "log_erfc": _log_erfc,
     "log_bessel_i": _log_bessel_i,
     "bessel_i_ratio": lambda nu, s: _hyp0f1(nu + 1, s) / _hyp0f1(nu, s) / (2 * nu + 2),
-    "log_bessel_k": lambda nu, x: mp.log(mp.besselk(nu, x) * mp.exp(x)),
+    "log_bessel_k": lambda nu, x: mp.log(_besselk(nu, x) * mp.exp(x)),
     "bessel_k_moment": _k_moment,
     **{name: getattr(mp, name) for name in ("sqrt", "log1p", "sin", "cos", "atan2", "erf", "erfc")},
 }

@@ -16,7 +16,8 @@ from symgeo.runtime import threads
 from symgeo.runtime.program import UNRESOLVED, Program
 from symgeo.runtime.tiers import Failures, Floats
 
-_BITS = (192, 448, 1280, 3840)
+_BITS = (192, 448, 1280, 3840, 11520)
+_SINGULAR = 3840  # What is still not finite with this many bits is taken for a singularity.
 _NUDGES = (200, 400)  # A limit is taken from points 2^−200 and 2^−400 away.
 
 
@@ -34,9 +35,10 @@ def _climb(
         formula = _formula(program, bits)
         roots = [formula.code, *(node for group in formula.outputs for node in group)]
         code, *results = exact.evaluate(roots, values, sizes, bits)
-        if code != UNRESOLVED:
+        flat = np.concatenate([np.ravel(result) for result in results])
+        if code != UNRESOLVED or (bits >= _SINGULAR and not all(map(exact.mp.isfinite, flat))):
             break
-    return int(code), np.concatenate([np.ravel(result) for result in results])
+    return int(code), flat
 
 
 def _nudged(values: Mapping[Node, Any], bits: int, sign: int) -> dict[Node, Any]:

@@ -100,10 +100,11 @@ class Program:
             nodes = rewrite(group, functools.partial(self._unmark, near=near))
             values, errors = zip(*map(bounds, nodes), strict=True)
             accurate &= self._accurate(values, errors, arithmetic, self.entrywise and first)
-            values = tuple(
-                _saturated(value) if node in bounds.may_be_infinite else value
-                for node, value in zip(nodes, values, strict=True)
-            )
+            if arithmetic.underflow and not bounds.may_be_infinite.isdisjoint(nodes):
+                # Only huge arguments can give a true value that passes for infinity.
+                modest = all_of(magnitude(x) < 2**100 for x in _flat(self.inputs))
+                accurate &= modest | all_of(magnitude(value) <= INFINITE for value in values)
+                values = tuple(map(_saturated, values))
             outputs.append(tuple(ops.filled(value, shape) for value in values))
         holds, fails = TRUE, FALSE
         for inequality in self.requires:
@@ -128,7 +129,9 @@ class Program:
         if not entrywise:
             scales = [functools.reduce(ops.maximum, scales)] * len(scales)
         unit = arithmetic.unit
-        floor = (self._floor(arithmetic) + (0 if arithmetic.underflow else Fraction(2) ** -1080)) / unit
+        floor = (
+            self._floor(arithmetic) + (0 if arithmetic.underflow else Fraction(2) ** -1080)
+        ) / unit
         tolerance = (TOLERANCE if arithmetic.underflow else Fraction(2) ** -54) / unit
         # A difference, so that an infinite error and value give NaN, which fails.
         return all_of(e - tolerance * s <= floor for e, s in zip(errors, scales, strict=True))

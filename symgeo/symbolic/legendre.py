@@ -11,7 +11,17 @@ from symgeo.algebra.normal_form import Facts
 from symgeo.algebra.simplify import simplified, simplify, simplify_inequalities
 from symgeo.graph import ops
 from symgeo.graph.calculus import along
-from symgeo.graph.node import REDUCTIONS, ZERO, Node, add_all, depends, has_loops, substitute, variable, walk
+from symgeo.graph.node import (
+    REDUCTIONS,
+    ZERO,
+    Node,
+    add_all,
+    depends,
+    has_loops,
+    substitute,
+    variable,
+    walk,
+)
 from symgeo.runtime.space import Point
 from symgeo.symbolic.derive import Geometry
 
@@ -159,12 +169,28 @@ class Legendre:
         inverse, potential = self.inverse(side), self.potential(side)
         if inverse is None or potential is None:
             return None
+        closed = any(block.closed for block in self.geometry.blocks)
+        if side == "natural" and closed and self.geometry.is_scalar and self.cells is not None:
+            return self._affinity_gap(self.cells)
         alpha, ((at_p,), (at_q,)) = self.geometry.weight, self._at([self.geometry.potentials[side]])
         (middle,) = substitute(
             [potential], dict(zip(inverse.targets, self.mixed(side), strict=True))
         )
         value = alpha * at_p + (1 - alpha) * at_q - middle
         return self.simplified(value)
+
+    def _affinity_gap(self, cells: Point) -> Node:
+        """−log Σ p^α q^(1−α) over the cells: on the boundary, the form in F is ∞ − ∞."""
+
+        def log_sum(a: Node, b: Node) -> Node:
+            return ops.where(a > b, a + ops.softplus(b - a), b + ops.softplus(a - b))
+
+        alpha, logs = (
+            self.geometry.weight,
+            [simplified(ops.log(x), self.geometry.facts) for x in cells],
+        )
+        terms = (alpha * p + (1 - alpha) * q for p, q in zip(*self._at(logs), strict=True))
+        return -functools.reduce(log_sum, terms)
 
     @functools.cached_property
     def cells(self) -> Point | None:
