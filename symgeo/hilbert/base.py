@@ -1,6 +1,7 @@
 """What all Hilbert and Birkhoff geometries share, written once from a space's `Boundary`."""
 
 import functools
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,16 @@ import numpy as np
 from symgeo.errors import DomainError
 from symgeo.graph.node import Node
 from symgeo.graph.ops import equal, exp, expm1, maximum, where
-from symgeo.hilbert import ball
+from symgeo.hilbert import ball, cells
 from symgeo.hilbert.boundary import Boundary
+from symgeo.manifold.balls import Ball
 from symgeo.manifold.base import NUMBER, per_instance
 from symgeo.runtime.pointwise import Pointwise, Result, Signature
 from symgeo.runtime.space import Block, Constraint, Point, Space
+from symgeo.runtime.tiers import Floats
 from symgeo.sets import matrix, points
 from symgeo.sets.points import PointSet
 
-_SPOKES = 256  # Of an outline, beside its corners
 _RADIUS = Space(
     "its range", (Block("radius"),), lambda r: [Constraint("it must be >= 0", r[0] >= 0, r[0])]
 )
@@ -33,6 +35,7 @@ class HilbertSpace:
     _boundary: Boundary
     _arguments: tuple[Any, ...] = ()  # Of the constructor
     _apart: float | None = None  # The distance of two points that no chord joins
+    _outline = cells.SPOKES  # How many directions an outline has, beside its corners
     _no_chord = "a point is within rounding of the boundary"
 
     @property
@@ -88,18 +91,15 @@ class HilbertSpace:
     ) -> Any:
         """The point at distance `radius` from `center`, straight along each of `directions`.
 
-        Directions are tangents, of any length. In two dimensions they may be left out: the result
-        is then the closed outline of one ball, corners included.
+        Directions are tangents, of any length. In two dimensions they may be left out, or be a
+        count: the result is then a closed outline, with the ball's corners added.
 
         >>> import symgeo as sg
         >>> disk = sg.hilbert.Ellipsoid([0, 0], [[1, 0], [0, 1]])
         >>> disk.ball_boundary([0, 0], 1.0, [2, 0]).round(4).tolist()
         [0.4621, 0.0]
         """
-        if directions is None:
-            if np.ndim(radius) or np.ndim(self._check("center")(center)):
-                raise DomainError("an outline needs one center and one radius")
-            directions = self._spokes(center)
+        directions = self._directions(center, directions, self._outline)
         return self._returned(self._ball_boundary(center, directions, radius, errors=errors))
 
     def pairwise(
@@ -127,7 +127,7 @@ class HilbertSpace:
         sets = self._read(P, "P", errors), self._read(Q, "Q", errors)
         return matrix.nearest(self._measure, *sets, k, errors=errors, progress=progress)
 
-    def enclosing_ball(self, P: Any) -> tuple[Any, Any]:
+    def enclosing_ball(self, P: Any) -> Ball:
         """`(center, radius)` of a smallest ball that holds the points P; there may be several.
 
         The radius is the distance from that center to the farthest point.
@@ -139,7 +139,59 @@ class HilbertSpace:
         """
         given = self._read(P, "P").complete("enclosing_ball")
         center = self._enclosing_center(given)
-        return center, self.distance(center, given[:]).max()
+        return Ball(center, self.distance(center, given[:]).max())
+
+    def voronoi(self, P: Any, sites: Any) -> Any:
+        """The index of the site in whose cell each point lies, or −1 for a point that holds NaN.
+
+        >>> import symgeo as sg
+        >>> sg.hilbert.Orthant().voronoi([[1, 2], [3, 2]], [[1, 1], [1, 3]]).tolist()
+        [1, 0]
+        """
+        sets = self._read(P, "P"), self._read(sites, "sites")
+        return matrix.nearest(self._measure, *sets)[1][:, 0]
+
+    def cell_boundary(self, sites: Any, index: int, directions: Any = None) -> Any:
+        """Where lines from one site leave its Voronoi cell; NaN for those that never do.
+
+        `directions` is a list of tangents, or in two dimensions a count, 256 by default.
+
+        >>> import symgeo as sg
+        >>> sg.hilbert.Simplex().cell_boundary([[0.2, 0.8], [0.8, 0.2]], 0, [[1, -1]]).round(6)
+        array([[0.5, 0.5]])
+        """
+        return self._edge(self._read(sites, "sites"), index, directions)
+
+    def voronoi_cell(self, sites: Any, index: int, directions: Any = None) -> Any:
+        """The closed outline of one site's cell: `cell_boundary`, joined by the space's own.
+
+        >>> import symgeo as sg
+        >>> sg.hilbert.Ellipsoid([0, 0], np.eye(2)).voronoi_cell([[0, 0], [0.5, 0]], 0, 90).shape
+        (91, 2)
+        """
+        return self._edge(self._read(sites, "sites"), index, directions, closed=True)
+
+    def bisector(self, p: Any, q: Any, directions: Any = None) -> Any:
+        """Points as far from p as from q: the first on each line from p that has one.
+
+        In two dimensions, where `directions` may be left out, they run along the curve in order.
+
+        >>> import symgeo as sg
+        >>> curve = sg.hilbert.Ellipsoid([0, 0], np.eye(2)).bisector([-0.5, 0], [0.5, 0])
+        >>> bool(abs(curve[:, 0]).max() < 1e-9)
+        True
+        """
+        if np.ndim(self.distance(p, q)):
+            raise DomainError("a bisector needs a single p and a single q")
+        blocks = zip(self.space.arrays(p, "p"), self.space.arrays(q, "q"), strict=True)
+        sites = self._read(self.space.point([np.stack(pair) for pair in blocks]), "sites")
+        found = self._read(self._edge(sites, 0, directions), "the bisector", "nan")
+        order = np.arange(len(found))
+        if directions is None or isinstance(
+            directions, Integral
+        ):  # Cut the closed round at a miss.
+            order = np.roll(order[:-1], -found.missing[0] if len(found.missing) else 0)
+        return found[order[~np.isin(order, found.missing)]]
 
     def __repr__(self) -> str:
         shown = (x.tolist() if isinstance(x, np.ndarray) else x for x in self._arguments)
@@ -169,22 +221,35 @@ class HilbertSpace:
         """The center of the smallest ball around a few points."""
         raise NotImplementedError
 
-    def _spokes(self, center: Any) -> Any:
-        raise DomainError(f"give directions: a ball of {self.name} has no outline in the plane")
+    def _plane(self, center: Any, xy: Floats) -> Any:
+        """The tangents with these two coordinates; None unless the space has two dimensions."""
+        return xy if np.shape(center) == (2,) else None
 
-    def _compass(self, center: Any, corners: Any = ()) -> Any:
-        """Directions once round the plane: both ways along `corners`, and evenly round the ball."""
-        angles = np.linspace(-np.pi, np.pi, _SPOKES, endpoint=False)
-        spokes = circle = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
-        for _ in range(4):  # Each pass fits an ellipse better to the unit ball, however thin it is.
-            norms = self.norm(center, spokes)
-            if not norms.all():
-                raise DomainError(f"{self.name} holds a whole line, so its balls have no end")
-            spokes = circle @ np.linalg.qr(spokes / norms[:, None], mode="r")
-        corners = np.reshape(corners, (-1, 2))
-        spokes = np.concatenate([spokes, corners, -corners])
-        spokes = spokes[np.unique(np.arctan2(spokes[:, 1], spokes[:, 0]), return_index=True)[1]]
-        return np.concatenate([spokes, spokes[:1]])
+    def _corners(self, center: Any) -> Any:
+        """Coordinates of the directions in which the boundary has a corner."""
+        return ()
+
+    def _directions(self, center: Any, directions: Any, count: int = cells.SPOKES) -> Any:
+        """Tangents as they are given, or those round the plane for a count or for None."""
+        if directions is not None and (
+            self.space.axes == ((),) or not isinstance(directions, Integral)
+        ):
+            return directions
+        count = count if directions is None else int(directions)
+        if np.ndim(self._check("center")(center)):
+            raise DomainError("an outline needs a single center")
+        center = self.space.point([x.astype(float) for x in self.space.arrays(center, "center")])
+        if self._plane(center, np.eye(2)) is None:
+            raise DomainError(f"give directions: {self.name} is not two-dimensional at this point")
+        xy = cells.compass(
+            lambda xy: self.norm(center, self._plane(center, xy)), count, self._corners(center)
+        )
+        return self._plane(center, xy)
+
+    def _edge(self, sites: PointSet, index: int, directions: Any, *, closed: bool = False) -> Any:
+        site, others = cells.split(sites, index)
+        rays = points.read(self.tangents, self._directions(site, directions), "directions")
+        return cells.edge(self, site, others, rays, closed=closed)
 
     def _tiles(self, P: PointSet, Q: PointSet) -> matrix.Tiles | None:
         return None

@@ -72,14 +72,6 @@ class _Body(HilbertSpace):
     def _solve(self, p: Floats, w: Floats, *, chord: bool) -> tuple[Any, ...]:
         raise NotImplementedError
 
-    def _corners(self, center: Floats) -> Any:
-        return ()
-
-    def _spokes(self, center: Any) -> Any:
-        if np.shape(center) != (2,):
-            return super()._spokes(center)
-        return self._compass(center, self._corners(np.asarray(center, dtype=float)))
-
 
 def _joined(behind: Floats, ahead: Floats, *, chord: bool) -> tuple[Any, ...]:
     """A chord or rates, and the codes, from both parts. NaN marks a point outside."""
@@ -179,7 +171,7 @@ class Polytope(_Body):
         try:
             return ConvexHull([*polar, [0.0, 0.0]]).equations[:, :2]
         except QhullError:
-            raise DomainError("the polytope holds a whole line, so its balls have no end") from None
+            raise DomainError("the set holds a whole line, so its balls have no end") from None
 
 
 class Ellipsoid(_Body):

@@ -13,7 +13,7 @@ from symgeo.graph import ops
 from symgeo.graph.calculus import along
 from symgeo.graph.node import ZERO, Node, like, substitute, variable
 from symgeo.graph.ops import where
-from symgeo.hilbert import ball, survey
+from symgeo.hilbert import ball, cells, survey
 from symgeo.hilbert.base import HilbertSpace
 from symgeo.hilbert.boundary import ByFormulas, BySolvers
 from symgeo.hilbert.slacks import Slacks
@@ -165,12 +165,9 @@ class Domain(HilbertSpace):
             return self.geodesic(P.arrays[0].min(), P.arrays[0].max(), 0.5)
         return ball.by_facets(self, P.arrays[0], start, self._touching)
 
-    def _spokes(self, center: Any) -> Any:
-        """Corners are where the normal still turns between rays that bisection brought close."""
-        if len(self._x) != 2:
-            return super()._spokes(center)
-        center = np.asarray(center, dtype=float)
-        spokes = self._compass(center)
+    def _corners(self, center: Any) -> Any:
+        """They are where the normal still turns between rays that bisection has brought close."""
+        spokes = cells.compass(lambda xy: self.norm(center, xy), cells.SPOKES)
         ends = np.stack([spokes[:-1], spokes[1:]], axis=1)
         for _ in range(40):
             middle = ends.mean(axis=1)
@@ -179,7 +176,7 @@ class Domain(HilbertSpace):
             ends = ends[np.linalg.norm(normals[:, 0] - normals[:, 1], axis=1) > _CORNER]
             if not len(ends):
                 break
-        return self._compass(center, ends[:, 0])
+        return ends[:, 0]
 
 
 class _Reader(Reader):

@@ -19,6 +19,7 @@ from symgeo.hilbert.boundary import ByFormulas
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
 from symgeo.runtime.program import TOLERANCE
 from symgeo.runtime.space import Block, Constraint, Point, Space
+from symgeo.runtime.tiers import Floats
 from symgeo.sets.matrix import Tiles
 from symgeo.sets.points import PointSet
 
@@ -62,6 +63,7 @@ def _rates(point: Point, tangent: Point) -> Result:
 
 class _Entries(Cone):
     _boundary = ByFormulas(_chord, _rates)
+    _outline = 0  # Balls are hexagons.
 
     def _on_line(self, length: Node, up: Node, p: Point, q: Point, time: Point) -> Result:
         return self._entrywise(super()._on_line(length, up, p, q, time), p)
@@ -102,14 +104,16 @@ class _Entries(Cone):
         center[face] = x[0] * half * half
         return center
 
-    def _spokes(self, center: Any) -> Any:
-        """Towards each vertex and away from it: the corners of a hexagon."""
-        center = np.asarray(center, dtype=float)
+    def _plane(self, center: Any, xy: Floats) -> Any:
+        """x and y are the rates of two entries, relative to that of the largest."""
         if center.shape != (3,) or not center.all():
-            raise DomainError("give directions: only a center of 3 positive entries has an outline")
-        towards = np.eye(3) - center / center.sum()
-        towards[np.diag_indices(3)] = (np.roll(center, 1) + np.roll(center, 2)) / center.sum()
-        return towards[[0, 2, 1, 0, 2, 1, 0]] * np.array([1, -1, 1, -1, 1, -1, 1])[:, None]
+            return None
+        top, p = center.argmax(), center / center.max()
+        v = np.insert(xy, top, 0, axis=1) * p
+        return v - v.sum(axis=1, keepdims=True) * (p / p.sum())
+
+    def _corners(self, center: Any) -> Any:
+        return [[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]]
 
 
 class Orthant(_Entries):

@@ -75,6 +75,13 @@ class SPDCone(Cone):
         (x,) = _stacks(P, start)
         return _cone_center(x / x[0, 0], symmetric_basis(len(x))[1:]) * x[0, 0, 0]
 
+    def _plane(self, center: Any, xy: Floats) -> Any:
+        if len(center) != 2:
+            return None
+        lower = np.linalg.cholesky(center)
+        v = lower @ np.tensordot(xy, [[[1, 0], [0, -1]], [[0, 1], [1, 0]]], 1) @ lower.T
+        return (v + v.mT) / 2
+
 
 class Elliptope(HilbertSpace):
     """Correlation matrices, `(..., d, d)`: d(P, Q) = log(λmax / λmin) of P⁻¹Q.
@@ -144,6 +151,10 @@ class Gaussians(HilbertSpace):
         embedded = _bordered(1, means, covs + st.outer(means, means))
         x = _cone_center(embedded, symmetric_basis(len(embedded))[1:])
         return start[0] + x[0, 1:], x[1:, 1:] - np.outer(x[0, 1:], x[0, 1:])
+
+    def _plane(self, center: Any, xy: Floats) -> Any:
+        mean, cov = center
+        return (xy[:, :1] * cov[0] ** 0.5, xy[:, 1:, None] * cov) if len(mean) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -221,3 +232,6 @@ class SiegelDisk(HilbertSpace):
         x, y = _stacks(P, start)
         found = _cone_center(_real_form(x, y, 1), np.moveaxis(basis, -1, 0))
         return (found[:d, :d] - found[d:, d:]) / 2 + 1j * found[:d, d:]
+
+    def _plane(self, center: Any, xy: Floats) -> Any:
+        return (xy @ [1, 1j])[:, None, None] if len(center) == 1 else None
