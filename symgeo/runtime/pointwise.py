@@ -154,7 +154,7 @@ class Pointwise:
             if text is not None:
                 place = max(own.values(), key=len)
                 return f"{name}{list(place) if place else ''} is outside {space.name}: {text}"
-        return f"{self.signature.name} at {list(index)}: a point is within rounding of the boundary"
+        return f"{self.signature.name}: a point is within rounding of the boundary"
 
 
 def _has_nan(batch: Batch, arrays: Sequence[np.ndarray]) -> np.ndarray:

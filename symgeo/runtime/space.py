@@ -10,9 +10,10 @@ import numpy as np
 
 from symgeo.errors import DomainError
 from symgeo.graph import ops
-from symgeo.graph.bounds import expanded, magnitude
-from symgeo.graph.node import Dim, Node, Shape, all_of, variable, walk
+from symgeo.graph.bounds import magnitude
+from symgeo.graph.node import ZERO, Dim, Node, Shape, all_of, variable, walk
 from symgeo.native.rows import Group
+from symgeo.runtime.tiers import evaluate_plainly
 
 Point = tuple[Node, ...]
 _LARGEST = sys.float_info.max
@@ -130,23 +131,26 @@ class Space:
         self, row: Sequence[np.ndarray], sizes: Mapping[Dim, int], constants: Mapping[Node, float]
     ) -> str | None:
         """The first constraint that one point's arrays break, in words."""
-        from symgeo.graph import exact  # mpmath is slow to import.
-
         given = self.variables("x")
         numbers = [np.asarray(part, dtype=float) for part in row]
         values = {
             **constants,
             **dict(zip(given, numbers[0] if self.packed else numbers, strict=True)),
         }
-        for text, holds, shown in self.constraints(given):
-            roots = expanded([holds] if shown is None else [holds, shown])
-            met, *seen = exact.evaluate(roots, values, sizes, 53)
-            broken = np.argwhere(~np.asarray(met, dtype=bool))
+        constraints = self.constraints(given)
+        roots = [
+            x
+            for _, holds, shown in constraints
+            for x in (ops.where(holds, 1, 0), ZERO if shown is None else shown)
+        ]
+        found = evaluate_plainly(roots, values, sizes)
+        for (text, _, shown), met, seen in zip(constraints, found[::2], found[1::2], strict=True):
+            broken = np.argwhere(met == 0)
+            if len(broken) and shown is None:
+                return text
             if len(broken):
                 entry = tuple(broken[0].tolist())
-                if not seen:
-                    return text
-                got = float(np.asarray(seen[0])[entry if np.ndim(seen[0]) else ()])
+                got = float(seen[entry if seen.ndim else ()])
                 return f"{text}, got {got!r}" + (f" in entry {list(entry)}" if entry else "")
         return None
 

@@ -10,14 +10,16 @@ import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symgeo.graph.bounds import Arithmetic
-from symgeo.graph.node import LOOPS, STRUCTURAL, Dim
+from symgeo.graph import ops
+from symgeo.graph.bounds import Arithmetic, expanded
+from symgeo.graph.node import LOOPS, STRUCTURAL, Dim, Node, as_node
 from symgeo.native import cache, special
-from symgeo.native.rows import compile_rows
+from symgeo.native.rows import DONE, RowFormula, compile_rows
 from symgeo.runtime.program import UNRESOLVED, Program
 
 Floats = NDArray[np.float64]
@@ -95,3 +97,21 @@ class Runner:
             else:
                 rows = rows[: self._kernel(tier)(len(rows), rows, self.size_array, *arrays)]
         return np.concatenate([*failed, rows])
+
+
+def evaluate_plainly(
+    roots: Sequence[Node], values: Mapping[Node, Any], sizes: Mapping[Dim, int]
+) -> list[Floats]:
+    """Formulas at one point, in doubles and with no error bound, as validation sees them."""
+    outputs = [(ops.filled(x, root.shape),) for x, root in zip(expanded(roots), roots, strict=True)]
+    inputs, dims = [(x,) for x in values], [dim for dim in sizes if isinstance(dim, str)]
+    key = cache.digest(*(x.digest for x in (*values, *roots)), repr((len(values), dims)))
+    formula = RowFormula(inputs, outputs, as_node(DONE), dims)
+    arrays = len(inputs) + len(outputs)
+    kernel = compile_rows(key, lambda: formula, arrays, along=True, listed=False, twofold=False)
+    results = [np.empty([int(sizes.get(dim, dim)) for dim in root.shape]) for root in roots]
+    flat = [np.array(x, dtype=float).ravel() for x in values.values()] + [
+        x.ravel() for x in results
+    ]
+    kernel(1, np.empty(1, np.int64), np.array([sizes[dim] for dim in dims], np.int64), *flat)
+    return results
