@@ -42,6 +42,8 @@ def printable(words: str) -> str:
 
 def rounded(value: Any) -> Any:
     """A number, or an array of them, with a long fraction as a short decimal."""
+    if isinstance(value, sp.Lambda):
+        return value
     if hasattr(value, "applyfunc"):
         return value.applyfunc(rounded)
     return value if value.is_Rational and abs(value.p) * value.q < 10**6 else value.evalf(15)

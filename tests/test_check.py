@@ -38,21 +38,30 @@ PROVED = {
     "typed floats": (0.1 * x + 0.5 * y**2.0, x / 10 + y**2 / 2),
     "gamma": (sp.gamma(a + 1), a * sp.gamma(a)),
     "absorbed": (log(1 + exp(a)) - a, log(1 + exp(-a))),
-    "sums": (Sum(p[i] * log(p[i] / q[i]), each), Sum(p[j] * log(p[j]), (j, 0, n - 1)) - Sum(p[i] * log(q[i]), each)),
+    "sums": (
+        Sum(p[i] * log(p[i] / q[i]), each),
+        Sum(p[j] * log(p[j]), (j, 0, n - 1)) - Sum(p[i] * log(q[i]), each),
+    ),
     "simplex": (Sum(p[i] * (1 + q[i]), each), 1 + Sum(p[i] * q[i], each), [SIMPLEX]),
     "determinants": (log(sp.Determinant(2 * A)), d * log(2) + log(sp.Determinant(A)), DEFINITE[:1]),
     "matrix": (sp.Matrix([[a, 1], [1, b]]).inv() * (a * b - 1), [[b, -1], [-1, a]]),
     "zero array": (sp.Array([[[(x + 1) ** 2 - x**2 - 2 * x - 1, 0]]]), 0),
     "product rule": (sp.Derivative(x * f(x), x), f(x) + x * f(x).diff(x)),
-}  # fmt: skip
+}
 TRUE = {
     "hyperbolic": (sp.acosh(1 + 2 * a**2), 2 * sp.asinh(a)),
     "tails": (1 - sp.erf(a), sp.erfc(a)),
-    "hidden cancellation": (1 + exp(-a) / (sp.Add(1, exp(-a), evaluate=False) ** 2 - 1), 1 + 1 / (2 + exp(-a))),
+    "hidden cancellation": (
+        1 + exp(-a) / (sp.Add(1, exp(-a), evaluate=False) ** 2 - 1),
+        1 + 1 / (2 + exp(-a)),
+    ),
     "sign of noise": (sp.sign(sp.cosh(a) - sp.sinh(a)), 1),
     "no kernel": (sp.LambertW(a) * exp(sp.LambertW(a)), a),
     "bessel": (sp.besselj(0, x) + sp.besselj(2, x), 2 * sp.besselj(1, x) / x),
-    "duplication": (sp.polygamma(0, 2 * a), (sp.polygamma(0, a) + sp.polygamma(0, a + Rational(1, 2))) / 2 + log(2)),
+    "duplication": (
+        sp.polygamma(0, 2 * a),
+        (sp.polygamma(0, a) + sp.polygamma(0, a + Rational(1, 2))) / 2 + log(2),
+    ),
     "max": (Max(x, y), (x + y + Abs(x - y)) / 2),
     "pieces": (Piecewise((x, x > 0), (-x, True)), Abs(x)),
     "rounded float": (x / 3 + sqrt(2) * y, (1 / 3) * x + 2**0.5 * y),
@@ -60,6 +69,7 @@ TRUE = {
     "double sum": (Sum(w[i], (i, 1, m)) ** 2, Sum(w[i] * w[j], (i, 1, m), (j, 1, m))),
     "trace": (sp.Trace(A * B), sp.Trace(B.T * A.T)),
     "inverse": ((A + v * v.T).I * v, A.I * v / (1 + sp.Trace(v.T * A.I * v)), DEFINITE[:1]),
+    "matrix gradient": (sp.Derivative(log(sp.Determinant(A)), A), A.I.T),
     "on a circle": (x**4 - y**4, x**2 - y**2, [Eq(x**2 + y**2, 1)]),
     "weights": (a + b, 1 - c, [Eq(a + b + c, 1)]),
     "narrow domain": (Abs(x - 10**6), x - 10**6, [x > 10**6, x < 10**6 + SMALL]),
@@ -67,7 +77,7 @@ TRUE = {
     "integral": (sp.Integral(exp(-a * x**2), (x, -sp.oo, sp.oo)), sqrt(sp.pi / a)),
     "series": (Sum(a**i / sp.factorial(i), (i, 0, sp.oo)), exp(a), [a < 5]),
     "parity": (sp.cos(sp.pi * i / 2) ** 2, sp.Mod(i + 1, 2)),
-}  # fmt: skip
+}
 FALSE = {
     "one part in 1e9": (sp.loggamma(a) * (1 + SMALL), sp.loggamma(a)),
     "float error": (x * 1.000000001, x),
@@ -90,6 +100,9 @@ FALSE = {
     "off the simplex": (Sum(p[i], each), 1),
     "on the simplex": (Sum(p[i] ** 2, each), 1, [SIMPLEX]),
     "one size": (sp.Trace(2 * sp.Identity(d)), 6),
+    "large size": (Sum(p[i], each) * (1 + window(n > 40)), Sum(p[i], each)),
+    "matrix gradient": (sp.Derivative(log(sp.Determinant(A)), A), A.I),
+    "alternating": (Abs((-2) ** i), (-2) ** i),
     "large integer": (sp.Min(m, 1000), m),
     "order": (A * B, B * A, DEFINITE),
     "symmetry": (A.T, A),
@@ -99,7 +112,7 @@ FALSE = {
     "any function": (f(x + y), f(x) + f(y)),
     "integral": (sp.Integral(exp(-a * x), (x, 0, sp.oo)), (1 + SMALL) / a),
     "truncated series": (sp.sin(x), x - x**3 / 6, [Abs(x) < Rational(1, 1000)]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", PROVED)
@@ -109,7 +122,7 @@ def test_proves(name):
 
 @pytest.mark.parametrize("name", TRUE)
 def test_does_not_refute_an_identity(name):
-    result = sg.check(*TRUE[name], seconds=2)
+    result = sg.check(*TRUE[name], seconds=1.5)
     assert result, result
     assert result.counterexample is None
     assert result.points > 0
@@ -170,6 +183,7 @@ def test_leaves_the_precision_of_mpmath_alone():
         (("x + 1", x), TypeError, "claimed must be a SymPy expression"),
         ((sp.eye(2), sp.eye(3)), ValueError, "shape"),
         ((A, v), ValueError, "shape"),
+        ((x, sp.Symbol("x")), ValueError, "two different symbols are named x"),
         ((x, y, [x]), TypeError, "relations"),
         ((a, b, [a < 0]), sg.DomainError, "empty"),
         ((x, y, [x > 1, x < 0]), sg.DomainError, "no point"),

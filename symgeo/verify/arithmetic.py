@@ -116,9 +116,9 @@ class Arithmetic:
                 self.watch(x.imag)
         given = [[*map(inexact, x)] if isinstance(x, list) else self._argument(x) for x in args]
         finite = all(mp.isfinite(x) for x in given if not isinstance(x, list))
-        if finite and function is not mp.log:
-            if any(mp.mag(x) > _LARGEST_ARGUMENT for x in given if not isinstance(x, list)):
-                raise Undefined("an argument is too large")
+        sizes = [mp.mag(x) for x in given if finite and not isinstance(x, list)]
+        if function is not mp.log and max(sizes, default=0) > _LARGEST_ARGUMENT:
+            raise Undefined("an argument is too large")
         try:
             value = mp.convert(function(*given))
         except (ValueError, TypeError, ArithmeticError, mp.NoConvergence) as error:

@@ -3,7 +3,7 @@
 import itertools
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from time import process_time
 from typing import Any
@@ -19,9 +19,9 @@ from symgeo.verify.budget import within
 from symgeo.verify.compare import Difference, difference
 from symgeo.verify.evaluate import Point
 from symgeo.verify.prove import proves
-from symgeo.verify.region import Region, as_relation
+from symgeo.verify.region import Region, as_relation, variables_of
 
-_SCATTERED, _NEAR_BREAKPOINTS = 280, 1500
+_FIRST_SEARCH, _FULL_SEARCH = (42, 200), (280, 1500)  # Points anywhere, and near breakpoints
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,7 +49,12 @@ class Check:
             ]
         phrases: list[Any] = ["refuted"]
         for k, (symbol, value) in enumerate((self.counterexample or {}).items()):
-            phrases += [", " if k else " at ", symbol, " = ", display.rounded(value)]
+            phrases += [
+                ", " if k else " at ",
+                getattr(symbol, "__name__", symbol),
+                " = ",
+                display.rounded(value),
+            ]
         entry = f" in entry {list(self.entry)}," if self.entry else ""
         a, b = self.values
         digits = next((n for n in (6, 12, 20) if a.evalf(n - 1) != b.evalf(n - 1)), 40)
@@ -91,9 +96,8 @@ def _paired(claimed: Any, derived: Any) -> list[Difference]:
                 other,
                 [sp.ZeroMatrix(*x.shape) if x.is_Matrix else sp.S.Zero for x in others],
             )
-        elif not shape and other and entries[0].is_Matrix:
-            if all(size.is_Integer for size in map(sp.sympify, entries[0].shape)):
-                sides[k] = _entries(entries[0].as_explicit(), "")
+        elif not shape and other and entries[0].is_Matrix and entries[0].rows.is_Integer:
+            sides[k] = _entries(entries[0].as_explicit(), "")
     (shape, left), (other, right) = sides
     if [n for n in shape if n != 1] != [n for n in other if n != 1]:
         raise ValueError(f"claimed has shape {shape}, but derived has shape {other}")
@@ -109,18 +113,35 @@ def _relations(domain: Any) -> list[Any]:
     return [as_relation(part) for x in found for part in sp.And.make_args(x) if part is not sp.true]
 
 
+def _stand_in(call: Any) -> Any:
+    """For an undefined function: a smooth one of no special kind, which depends on its name."""
+    source = random.Random(call.name)
+    a, b = (sum(sp.Rational(source.randint(5, 40), 37) * x for x in call.args) for _ in "ab")
+    value = sp.atan(a + 1) + sp.sin(b) / 3
+    return -value - 2 if call.is_nonpositive else value + 2 if call.is_nonnegative else value
+
+
 def _concrete(formula: Any) -> Any:
-    """With a smooth function of no special kind for each undefined one, and derivatives taken."""
+    return _derived(_derived(formula).replace(lambda x: isinstance(x, AppliedUndef), _stand_in))
 
-    def stand_in(call: Any) -> Any:
-        source = random.Random(call.name)
-        a, b = (sum(sp.Rational(source.randint(5, 40), 37) * x for x in call.args) for _ in "ab")
-        value = sp.atan(a + 1) + sp.sin(b) / 3
-        return -value - 2 if call.is_nonpositive else value + 2 if call.is_nonnegative else value
 
-    functions = {x for d in formula.atoms(sp.Derivative) for x in d.variables if not x.is_Symbol}
-    formula = _derived(formula) if functions else formula
-    return _derived(formula.replace(lambda x: isinstance(x, AppliedUndef), stand_in))
+def _functions(formulas: Any) -> dict[Any, Any]:
+    """What stood in for each undefined function."""
+    found = {}
+    for call in sp.ordered(formulas.atoms(AppliedUndef)):
+        arguments = sp.symbols(f"t:{len(call.args)}")
+        found[call.func] = sp.Lambda(arguments, _stand_in(call.func(*arguments)))
+    return found
+
+
+def _refuse_twins(formulas: Any) -> None:
+    known: dict[str, Any] = {}
+    for symbol in variables_of(formulas):
+        if not symbol.is_Dummy and known.setdefault(str(symbol), symbol) != symbol:
+            raise ValueError(
+                f"two different symbols are named {symbol}: they differ in their assumptions or "
+                "shape. Use the same object in both formulas, as from `family.parameters`"
+            )
 
 
 def _derived(formula: Any) -> Any:
@@ -144,18 +165,33 @@ class _Search:
     pairs: Sequence[Difference]
     region: Region
     agreed: list[Point] = field(default_factory=list)
-    inside: int = 0
+    inside: list[Point] = field(default_factory=list)
     obstacle: str = "it takes too long"
 
-    def run(self, points: Iterator[Point | None], seconds: float) -> Check | None:
+    @classmethod
+    def of(cls, pairs: Sequence[Difference], relations: Sequence[Any]) -> "_Search":
+        concrete = [Difference(at, _concrete(a), _concrete(b)) for at, a, b in pairs]
+        formulas = [side for pair in concrete for side in pair[1:]]
+        return cls(concrete, Region(formulas, [*map(_concrete, relations)]))
+
+    def sweep(self, scattered: int, near: int, seconds: float) -> Check | None:
+        region = self.region
+        points = itertools.islice(region.scattered(), scattered if region.variables else 1)
+        found = self._run(points, seconds / 2)
+        if found is not None:
+            return found
+        points = region.near_breakpoints(self.agreed[:12] or self.inside[:12])
+        return self._run(itertools.islice(points, near), seconds / 2)
+
+    def _run(self, points: Iterator[Point | None], seconds: float) -> Check | None:
         deadline = process_time() + seconds
         while (left := deadline - process_time()) > 0:
-            batch = within(left, lambda: [*itertools.islice(points, 1)])
+            batch = within(left + seconds / 4, lambda: [*itertools.islice(points, 1)])
             if not batch:
                 break
             if batch[0] is not None:
-                self.inside += 1
-                found = within(seconds / 2, lambda: self._test(batch[0]))  # noqa: B023
+                self.inside.append(batch[0])
+                found = within(seconds / 1.5, lambda: self._test(batch[0]))  # noqa: B023
                 if found is not None:
                     return found
         return None
@@ -196,30 +232,25 @@ def check(claimed: Any, derived: Any, domain: Any = (), *, seconds: float = 10) 
         raise DomainError("the domain is empty: it contradicts itself or the symbols' assumptions")
     if not pairs:
         return Check("proved")
-    search = within(seconds / 4, lambda: _prepared(pairs, relations))
+    given = sp.Tuple(*(side for pair in pairs for side in pair[1:]), *relations)
+    search = within(seconds / 4, lambda: _refuse_twins(given) or _Search.of(pairs, relations))  # type: ignore[func-returns-value]
     if search is None:
         raise Unsupported("the formulas are too large to compare in time: raise `seconds`")
-    region = search.region
-    count = _SCATTERED if region.variables else 1
-    found = search.run(itertools.islice(region.scattered(), count), 0.35 * seconds)
+    sides = ([*map(_derived, pair[1:])] for pair in pairs)
+    # A proof is sought only once a first search has failed, so the two guard each other.
+    found = search.sweep(*_FIRST_SEARCH, 0.3 * seconds)
+    if found is None and (search.inside or not relations):
+        proved = within(0.3 * seconds, lambda: all(proves(a, b, relations) for a, b in sides))
+        if proved:
+            return Check("proved", len(search.agreed))
     if found is None:
-        near = region.near_breakpoints(search.agreed[:12])
-        found = search.run(itertools.islice(near, _NEAR_BREAKPOINTS), 0.35 * seconds)
+        found = search.sweep(*_FULL_SEARCH, 0.4 * seconds)
     if found is not None:
-        return found
+        return replace(found, counterexample=(found.counterexample or {}) | _functions(given))
     if not search.inside and relations:
         raise DomainError(f"no point was found in the domain {relations}")
-    sides = ([*map(_derived, pair[1:])] for pair in pairs)
-    if within(0.3 * seconds, lambda: all(proves(a, b, region.domain) for a, b in sides)):
-        return Check("proved", len(search.agreed))
     if not search.agreed:
         raise Unsupported(
-            f"the formulas could be neither proved equal nor evaluated: {search.obstacle}"
+            f"the formulas were neither proved equal nor evaluated: {search.obstacle}"
         )
     return Check("agrees", len(search.agreed))
-
-
-def _prepared(pairs: Sequence[Difference], relations: Sequence[Any]) -> _Search:
-    concrete = [Difference(at, _concrete(a), _concrete(b)) for at, a, b in pairs]
-    formulas = [side for pair in concrete for side in pair[1:]]
-    return _Search(concrete, Region(formulas, [*map(_concrete, relations)]))

@@ -9,7 +9,8 @@ import sympy as sp
 
 from symgeo.graph.exact import mp, precision
 from symgeo.verify.arithmetic import GUARD_BITS, Arithmetic, Undefined, inexact
-from symgeo.verify.evaluate import Evaluator, Point, typed
+from symgeo.verify.evaluate import Evaluator, Point
+from symgeo.verify.scalars import typed
 
 _PRECISIONS = (168, 384, 1100)
 _AGREEMENT = 1e-36

@@ -81,7 +81,7 @@ class Density(Oracle):
         return logs
 
     def expect(self, points: Sequence[Point], function: Callable[..., Sequence[Any]]) -> Any:
-        """The mass at the first point, and then the means of `function` of all the log-densities."""
+        """The mass at the first point, and the means of `function` of all the log-densities."""
         with precision(max(_BITS, mp.prec // 2)):
             logs = self.logs(points)
 
@@ -108,9 +108,7 @@ class Density(Oracle):
         )
         cuts: list[Any] = []
         for point in points:
-            found = quadrature.cuts_of(
-                formula, x, lambda gap, t, p=point: Evaluator(p | {x: t})(gap)
-            )  # type: ignore[misc]
+            found = quadrature.cuts_of(formula, x, Evaluator(point))
             cuts += [t for t in map(inexact, found) if all(abs(t - c) > 1e-13 for c in cuts)]
         return quadrature.integrate(integrand, low, high, cuts, _TOLERANCE)[0]
 

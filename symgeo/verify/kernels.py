@@ -95,7 +95,5 @@ def kernels(subject: Subject) -> Outcome:
     if not done:
         raise Unsupported("; ".join(missed.values()))
     rest = "".join(f"; not {name}: {reason}" for name, reason in missed.items() if name not in done)
-    return (
-        "sampled",
-        f"{', '.join(done)} match mpmath to {tolerance:.0e}, at {counted(min(done.values()))}{rest}",
-    )
+    points = counted(min(done.values()))
+    return "sampled", f"{', '.join(done)} match mpmath to {tolerance:.0e}, at {points}{rest}"

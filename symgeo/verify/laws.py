@@ -147,7 +147,7 @@ def _integrated_legendre(subject: Subject, oracle: Density) -> Outcome:
     return "sampled", f"θ = ∇F*, by quadrature at {counted(count)}"
 
 
-def _connection(subject: Subject) -> Callable[[Point, int, Point, Point], Point]:
+def connection_of(subject: Subject) -> Callable[[Point, int, Point, Point], Point]:
     geometry = subject.geometry
     if geometry.raised is None:
         raise Unsupported(
@@ -196,7 +196,7 @@ def _metric_of(
 
 def dual_connections(subject: Subject) -> Outcome:
     """∂ᵤ g(v, w) = g(Γ⁺(u, v), w) + g(v, Γ⁻(u, w)); with only a metric, both are Levi-Civita's."""
-    geometry, connection = subject.geometry, _connection(subject)
+    geometry, connection = subject.geometry, connection_of(subject)
     (inner, differentiate, tolerance), alpha = _metric_of(subject), int(geometry.has_cubic)
 
     def product_rule(point: Point) -> Comparison:
@@ -233,7 +233,7 @@ def dual_connections(subject: Subject) -> Outcome:
 def flatness(subject: Subject) -> Outcome:
     """A connection is flat when some coordinates c are affine for it: ∂ᵤ∂ᵥ c = dc(Γ(u, v))."""
     _potentials(subject)
-    geometry, oracle, connection = subject.geometry, subject.oracle, _connection(subject)
+    geometry, oracle, connection = subject.geometry, subject.oracle, connection_of(subject)
     weights = Potential(subject.declaration)
     # The dual of a flat connection is flat, so for integrals the weights are enough.
     sides = list(_ALPHAS) if oracle.exact else ["expectation"]

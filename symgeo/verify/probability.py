@@ -1,5 +1,6 @@
 """Check that the declared density is the one that the geometry belongs to."""
 
+import contextlib
 import functools
 from typing import Any
 
@@ -7,7 +8,7 @@ from symgeo.errors import Unsupported
 from symgeo.graph.node import has_loops
 from symgeo.verify.density import Density
 from symgeo.verify.evaluate import Point
-from symgeo.verify.laws import Outcome
+from symgeo.verify.laws import Outcome, connection_of
 from symgeo.verify.subject import Comparison, Subject, counted
 
 _SPREADS = (1, 1, 2)
@@ -44,7 +45,7 @@ def mass(subject: Subject) -> Outcome:
 
 
 def score_covariance(subject: Subject) -> Outcome:
-    """g(v, v) = E[(∂ᵥ log p)²]."""
+    """g(v, v) = E[(∂ᵥ log p)²]; with no potential to give it, also T(v, v, v) = E[(∂ᵥ log p)³]."""
     density, geometry = density_of(subject), subject.geometry
     points, sizes = _sample(subject, density)
 
@@ -59,6 +60,23 @@ def score_covariance(subject: Subject) -> Outcome:
 
         return compare
 
+    def third(point: Point) -> Comparison:
+        v = subject.tangent(point)
+
+        def compare() -> tuple[Any, Any, Any]:
+            _, square, cube = density.moments(point, v, lambda _, score: [score**2, score**3])
+            minus, plus = (connection(point, alpha, v, v) for alpha in (-1, 1))
+            found = subject.call("inner", point, {x: minus[x] - plus[x] for x in v}, v)
+            return found, cube, abs(cube) + square**1.5
+
+        return compare
+
     confirm = functools.partial(subject.confirm, tolerance=1e-10 if subject.oracle.exact else 1e-8)
     count = confirm("g(v, v), against the variance of the score,", points, second)
-    return "sampled", f"g = E[∂ℓ ∂ℓᵀ], at {counted(count)}{sizes}"
+    law = "g = E[∂ℓ ∂ℓᵀ]"
+    if not subject.oracle.exact:
+        with contextlib.suppress(Unsupported):  # A third moment need not exist.
+            connection = connection_of(subject)
+            confirm("T(v, v, v), against the third moment of the score,", points[:2], third)
+            law += " and T = E[∂ℓ ∂ℓ ∂ℓ]"
+    return "sampled", f"{law}, at {counted(count)}{sizes}"

@@ -13,12 +13,13 @@ from symgeo.graph.node import ZERO, Node, variable
 from symgeo.graph.ops import total
 from symgeo.symbolic.domain import assumed, read_constraint
 from symgeo.symbolic.read import Reader, shape_of
-from symgeo.verify.evaluate import typed
 from symgeo.verify.region import variables_of
+from symgeo.verify.scalars import typed
 
 # The graph reads these as they are for real arguments of any sign.
 _ENTIRE = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.asinh, sp.erf)
 _ENTIRE += (sp.erfc, sp.Abs, sp.Piecewise, sp.polygamma, sp.atan2)  # type: ignore[assignment]
+_EXACT = (sp.Rational, sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Max, sp.Min)
 # SymPy's `simplify` takes the generic case of these, or has been seen to lose a branch.
 _DELICATE = (sp.Piecewise, sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.MatrixExpr, sp.Derivative)
 
@@ -37,7 +38,7 @@ def vanishes(node: Node, facts: Facts) -> bool:
 def _must_not_be_negative(expr: Any) -> Iterator[Any]:
     """What the graph's identities take for granted."""
     for part in sp.preorder_traversal(expr):
-        if isinstance(part, sp.Pow) and not part.exp.is_integer:
+        if isinstance(part, sp.Pow) and not part.exp.is_Integer:
             yield part.base
         elif isinstance(part, sp.Product):
             yield part.function
@@ -55,7 +56,7 @@ def _must_not_be_negative(expr: Any) -> Iterator[Any]:
             sizes = {x.shape[0] for x in part.atoms(sp.IndexedBase, sp.MatrixSymbol) if x.shape}
             if any(low != 0 or {high + 1} != sizes for _, low, high in part.limits):
                 yield sp.S.NegativeOne
-        elif isinstance(part, sp.NumberSymbol) and part not in (sp.pi, sp.E):
+        elif part.is_number and not isinstance(part, _EXACT) and part not in (sp.pi, sp.E):
             yield sp.S.NegativeOne  # It would be rounded.
 
 
@@ -91,7 +92,8 @@ def _by_graph(claimed: Any, derived: Any, domain: Sequence[Any]) -> bool:
 
     def signed(x: Any) -> bool:
         if x.is_Matrix:
-            return x in definite
+            scale, matrix = x.as_coeff_mmul()
+            return bool(scale.is_positive) and matrix.doit() in definite
         return bool(x.is_nonnegative or form.ring.sign(form(read(x))))
 
     return all(map(signed, _must_not_be_negative(both))) and vanishes(

@@ -5,7 +5,7 @@ import itertools
 import random
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,17 +13,23 @@ from symgeo.graph.exact import mp
 from symgeo.verify.arithmetic import Undefined, as_fraction, inexact
 from symgeo.verify.breakpoints import gaps_of, roots
 
+if TYPE_CHECKING:
+    from symgeo.verify.evaluate import Evaluator
+
 Integrand = Callable[[Any], Sequence[Any]]  # Several at once; the first shows where the mass is.
 _REACH = 1500  # Of the logarithm of the distance to an end
 _SCAN = sorted({s * k for s in (1, -1) for k in (0, 1, 2, 4, 8, 16, 40, 100, 300, 800)})
 _MAX_TERMS = 20_000
 
 
-def cuts_of(formula: Any, variable: Any, value: Callable[[Any, Any], Any]) -> list[Any]:
-    """The kinks and the likely peaks of a formula; `value(gap, t)` evaluates a part of it."""
-    gaps = [gap for gap in gaps_of(formula) if gap.is_polynomial(variable) and gap.has(variable)]
-    found = (roots(lambda t, gap=gap: value(gap, t), random.Random(0)) for gap in gaps[:8])  # type: ignore[misc]
-    return [*itertools.chain(*found)]
+def cuts_of(formula: Any, variable: Any, value: "Evaluator") -> list[Any]:
+    """The kinks and the likely peaks of a formula in `variable`."""
+
+    def zeros(gap: Any) -> list[Any]:
+        return roots(lambda t: type(value)({**value.point, variable: t})(gap), random.Random(0))
+
+    gaps = [gap for gap in gaps_of(formula) if gap.has(variable) and gap.is_polynomial(variable)]
+    return [root for gap in gaps[:8] for root in zeros(gap)]
 
 
 def _stretched(function: Integrand, low: Any, high: Any) -> Callable[[Any], Any]:
@@ -114,7 +120,8 @@ def integrate(
 def summed(function: Integrand, low: Any, high: Any, tolerance: Any) -> tuple[Any, Any]:
     """The same over the integers, for terms that die out quickly."""
     low, high = inexact(low), inexact(high)
-    start, total, mass = int(low if mp.isfinite(low) else min(high, 0)), 0, 0
+    start = int(low if mp.isfinite(low) else min(high, 0))
+    total = mass = np.array(0, dtype=object)
     for first, sign, end in ((start, 1, high), (start - 1, -1, low)):
         quiet = 0
         for k in itertools.takewhile(lambda k: (end - k) * sign >= 0, itertools.count(first, sign)):  # noqa: B023

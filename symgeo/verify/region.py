@@ -14,7 +14,8 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from symgeo.graph.exact import mp, precision
 from symgeo.verify.arithmetic import Undefined, as_fraction, identity
 from symgeo.verify.breakpoints import beside, gaps_of, roots
-from symgeo.verify.evaluate import SIGNS, Evaluator, Point
+from symgeo.verify.evaluate import Evaluator, Point
+from symgeo.verify.scalars import SIGNS
 
 Line = Callable[[Any], Point]
 _ROOT_BITS = 1300  # A point that solves an equation must do so beyond any precision that tests it.
@@ -136,7 +137,7 @@ class Region:
                 index: map(Fraction, range(size))
                 for entry in sp.ordered(relation.atoms(sp.Indexed, MatrixElement))
                 for index, size in zip(
-                    entry.args[1:], np.shape(point.get(entry.args[0])), strict=False
+                    entry.args[1:], np.shape(point.get(entry.args[0], 0)), strict=False
                 )
                 if index in point and index in relation.free_symbols
             }
@@ -225,12 +226,19 @@ class Region:
             lines.append(lambda t: point | {x: point[x] * t for x in moving})
         return lines
 
+    def _at_counts(self, gap: Any, point: Point) -> Iterator[Point | None]:
+        """New points at the sizes around a breakpoint, which shape all the arrays."""
+        for n in sp.ordered(gap.free_symbols & self.counts):
+            for root in self._roots(gap, lambda t, n=n: point | {n: t}, {}, 200):  # type: ignore[misc]
+                around = (Fraction(round(as_fraction(root)) + k) for k in (0, 1, -1))
+                yield from (self.draw(1, {n: k}) for k in around if 0 < k < 2000 and _allows(n, k))
+
     def scattered(self) -> Iterator[Point | None]:
         """Without end; None for a draw that missed the region."""
         return (self.draw(spread) for spread in itertools.cycle(_SPREADS))
 
     def near_breakpoints(self, starts: Sequence[Point]) -> Iterator[Point | None]:
-        """Each step starts where the last one ended, so that narrow cases of several symbols meet."""
+        """Each step starts where the last one ended, so that narrow cases combine."""
         gaps = [*dict.fromkeys(g for f in (*self.formulas, *self.domain) for g in gaps_of(f))]
         gaps += [x for x in self.variables if x.is_Symbol and x not in self.counts]
         for turn, start in enumerate(starts):
@@ -238,6 +246,7 @@ class Region:
             for gap in self.source.sample(gaps, len(gaps)) if turn else gaps:
                 lines = self._lines(gap, point, {}, set())
                 if not lines:
+                    yield from () if turn else self._at_counts(gap, point)
                     continue
                 line = self.source.choice(lines[:-1] or lines)
                 places = self._roots(gap, line, {}, 200)
@@ -253,7 +262,7 @@ class Region:
                         inside.append(self._repaired(moved, held, 1))
                 yield from inside or [None]
                 if turn and inside and gap not in self.variables:
-                    point = self.source.choice(inside[:4]) or point
+                    point = inside[self.source.randrange(len(inside[:4]))] or point
 
 
 def as_relation(condition: Any) -> Any:

@@ -197,9 +197,10 @@ class Subject:
         return ", ".join(f"{x}={short(np.squeeze(point[x])).tolist()}" for x in shown)
 
     def confirm(
-        self, what: str, points: Sequence[Point], compare: Callable[[Point], Comparison], tolerance: float
+        self, what: str, points: Sequence[Point], compare: Callable[[Point], Comparison],
+        tolerance: float,
     ) -> int:  # fmt: skip
-        """Raise `Failed` at a point where a comparison fails; else count those that had an answer."""
+        """Raise `Failed` where a comparison fails; else count the points that had an answer."""
         count, obstacle = 0, ""
         for point in points:
             try:
