@@ -1,4 +1,4 @@
-"""Balls, bisectors and Voronoi cells. `side` says on which side of the measure the centre stands."""
+"""Balls, bisectors and Voronoi cells. `side` is where the centre stands in the measure."""
 
 import operator
 from dataclasses import dataclass
@@ -16,7 +16,8 @@ from symgeo.runtime.tiers import Floats
 from symgeo.sets import matrix, tracing
 from symgeo.sets.frame import Frame
 from symgeo.sets.minimax import minimax
-from symgeo.sets.objectives import Distance, Objective, Sided
+from symgeo.sets.objectives import Distance, Objective
+from symgeo.sets.openings import openings
 from symgeo.sets.products import Products
 
 
@@ -63,25 +64,9 @@ class Balls(Centroids):
         4.00000000 2.00000000
         """
         goal, points = self._objective(measure, side, options), self._set(P).complete("a ball")
-        even = np.full(len(points), 1 / len(points))
-        if all((array == array[0]).all() for array in points.arrays):
-            return Ball(self._tidy(points[0]), np.float64(0))
-        start = None
-        if isinstance(goal, Sided) and goal.name == "kl":  # The centre has the centroid's support.
-            start = self.centroid(P, None, measure, side)
-        frame = Frame(self, points, goal.alpha, start)
-        if start is None:
-            starts = self._starts(goal, frame, points, even)
-        else:
-            starts = frame.interior(frame.rows.flat(start)[None])
-        if start is not None and not (len(starts) and (~frame.empty).any()):
-            centre = start  # A single point of the boundary is within finite reach of all.
-        else:
-            worst = np.array([goal.values(frame, c, frame.data).max() for c in starts])
-            if not np.isfinite(worst).any():
-                raise DomainError(f"no ball encloses P: {goal.name} is infinite to some point")
-            label = f"{self.name}.enclosing_ball"
-            centre = frame.leave(minimax(goal, frame, starts[np.nanargmin(worst)], label))
+        frame, starts = openings(goal, points, np.full(len(points), 1 / len(points)), np.max)
+        label = f"{self.formulas.name}.enclosing_ball"
+        centre = starts if frame is None else frame.leave(minimax(goal, frame, starts[0], label))
         values = self._from_centre(measure, side, options)(points[:], centre, errors="raise")
         return Ball(centre, values.max())
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from symgeo.errors import ConvergenceError, DomainError
+from symgeo.errors import ConvergenceError
 from symgeo.manifold.base import per_instance
 from symgeo.manifold.geodesics import Geodesics
 from symgeo.manifold.neighbours import Neighbours, is_left
@@ -15,14 +15,14 @@ from symgeo.sets import objectives
 from symgeo.sets.cone import cone_mean, direct_model
 from symgeo.sets.descent import minimise
 from symgeo.sets.flat import Rows
-from symgeo.sets.frame import Frame, rows_of
+from symgeo.sets.frame import rows_of
 from symgeo.sets.means import Means
 from symgeo.sets.objectives import Distance, Jensen, Objective, Sided
+from symgeo.sets.openings import openings
 from symgeo.sets.points import PointSet, read_weights
-from symgeo.sets.products import Products
 from symgeo.sets.separable import Separable
 
-_CANDIDATES, _STARTS = 16, 4  # Points that are tried as a start; searches for a saturating measure
+_STARTS = 4
 _INDUCTIVE_STEPS = 2200  # A step at least halves a ratio, and doubles span 2²¹⁰⁰.
 
 
@@ -71,67 +71,29 @@ class Centroids(Neighbours, Geodesics):
         return rows.point(found.reshape(*every.shape[:-1], rows.width))
 
     def _minimiser(self, goal: Objective, P: PointSet, weights: Floats, saturating: bool) -> Any:
-        label = f"{self.name}.centroid"
-        if all((array == array[0]).all() for array in P.arrays):
-            return self._tidy(P[0])
+        label = f"{self.formulas.name}.centroid"
         if isinstance(goal, Distance) and direct_model(self.formulas) == "cone":
-            mean = cone_mean(P.arrays[0], weights)
+            mean = cone_mean(P.arrays[0], weights) if len(P) > 1 else None
             if mean is not None:
                 return mean
         if isinstance(goal, Jensen) and not saturating and self._separable(goal.side).applies:
-            means = self._means(goal.side)
+            means, inside = self._means(goal.side), all(0 < share < 1 for share in goal.shares)
             x = means.coordinates(P)[0]
-            if (x >= 0).all() and x.max() > 2.0**-200 and all(0 < share < 1 for share in goal.shares):
+            if inside and (x >= 0).all() and x.max() > 2.0**-200:
                 return means.locate(self._separable(goal.side)(x, weights, goal.shares, label), P)
-        frame = Frame(self, P, goal.alpha)
-        evaluate = objectives.weighted(goal, frame, weights, saturating)
-        starts = self._starts(goal, frame, P, weights)
 
-        def rank(c: Floats) -> float:
-            values = goal.values(frame, c, frame.data)
+        def rank(values: Floats) -> Any:
             return weights @ (-np.expm1(-values / goal.scale) if saturating else values)
 
-        ranks = np.array([*map(rank, starts)]) if len(starts) > 1 else np.zeros(1)
-        best = [k for k in np.argsort(ranks) if np.isfinite(ranks[k])]
-        if not best:
-            raise DomainError(
-                f"this centroid does not exist: {goal.name} is infinite from every candidate to "
-                "some point, as it is where the points leave different bins empty"
-            )
-        found = [
-            minimise(frame, evaluate, starts[k], label) for k in best[: saturating * _STARTS or 1]
-        ]
+        frame, starts = openings(goal, P, weights, rank)
+        if frame is None:
+            return starts
+        evaluate = objectives.weighted(goal, frame, weights, saturating)
+        found = [minimise(frame, evaluate, starts[0], label)]
+        for start in starts[1:_STARTS] if isinstance(goal, Jensen) or saturating else ():
+            with contextlib.suppress(ConvergenceError):  # It may have several minima.
+                found.append(minimise(frame, evaluate, start, label))
         return frame.leave(min(found, key=lambda pair: pair[1])[0])
-
-    def _tidy(self, p: Any) -> Any:
-        """The point that p stands for: normalised, symmetric, centred and within its period."""
-        space, parts = self.formulas.space, self.formulas.space.arrays(p, "p")
-        values = list(parts[0]) if space.packed else parts
-        for k, block in enumerate(space.blocks):
-            x = values[k] / 2 + values[k].T / 2 if values[k].ndim == 2 else values[k]
-            x = x / x.sum() if block.simplex else x - x.mean() if block.centred else x
-            values[k] = np.array(
-                x - block.period * np.rint(x / block.period) if block.period else x
-            )
-        return space.point([np.array(values)] if space.packed else values)
-
-    def _starts(self, goal: Objective, frame: Frame, P: PointSet, weights: Floats) -> Floats:
-        """Points inside the domain to search from: the sided centroids, and some of the set."""
-        starts = []
-        if Products.exist(self.formulas):
-            for side in ("expectation", "natural"):
-                with contextlib.suppress(DomainError, ConvergenceError):
-                    starts.append(self._means(side)(P, weights[None])[0])
-        else:
-            starts.append(weights @ frame.data)
-        if isinstance(goal, Sided) and len(starts) == 2:
-            ends = map(frame.rows.point, starts)
-            starts.append(frame.rows.flat(self.inductive_mean(*ends, errors="nan")))
-        else:  # The objective may have several minima.
-            count = _CANDIDATES if isinstance(goal, Jensen) else 3
-            picks = np.searchsorted(np.cumsum(weights), (np.arange(count) + 0.5) / count)
-            starts.extend(frame.data[np.unique(picks)])
-        return frame.interior(np.array(starts))
 
     def bregman_information(
         self, P: Any, weights: Any = None, measure: str = "bregman", side: str = "right"
@@ -192,6 +154,6 @@ class Centroids(Neighbours, Geodesics):
         if errors == "raise" and failed.any():
             places = [tuple(x) for x in np.argwhere(failed).tolist()]
             raise ConvergenceError(
-                f"{self.name}.inductive_mean: the midpoints did not meet", places
+                f"{self.formulas.name}.inductive_mean: the midpoints did not meet", places
             )
         return rows.point(mean)

@@ -89,7 +89,7 @@ class Hypotheses(Balls):
         if errors == "raise" and failed.any():
             places = [tuple(x) for x in np.argwhere(failed).tolist()]
             raise ConvergenceError(
-                f"{self.name}.chernoff: no exponent was found inside (0, 1)", places
+                f"{self.formulas.name}.chernoff: no exponent was found inside (0, 1)", places
             )
         return information.reshape(first.shape), alpha.reshape(first.shape)
 

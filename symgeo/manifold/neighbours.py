@@ -21,7 +21,7 @@ from symgeo.sets.split import Split, split_jensen, split_program
 
 _SYMMETRIC = ("jeffreys", "hellinger", "jensen_shannon", "skew_kl", "fisher_rao", "chernoff")
 _SKEWED = ("jensen", "bhattacharyya", "renyi")  # Symmetric at α = ½
-MEASURES = ("kl", "bregman", *_SKEWED, *_SYMMETRIC)
+MEASURES = ("kl", "bregman", *_SKEWED, *_SYMMETRIC, "extended_kl", "partition_jensen")
 _FEW_PAIRS = 256  # For these, a second kernel would not repay its compilation.
 Tiler = Callable[[PointSet, PointSet], Tiles | None]
 
@@ -48,6 +48,8 @@ class Neighbours(Base):
         except TypeError as error:
             raise TypeError(f"the measure {name}: {error}") from None
         for option, value in options.items():
+            if option == "errors":
+                raise TypeError("a reduction over a set has no `errors`: drop the bad points first")
             if real_array(value, option).ndim or value != value:
                 raise DomainError(f"{option} must be one number for a set of points, got {value}")
         if name == "chernoff":

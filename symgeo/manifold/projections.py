@@ -83,8 +83,9 @@ class Projections(Centroids, Coordinates):
         failed = (np.isnan(found).any(axis=1) & ~np.isnan(sound)).reshape(batch)
         if errors == "raise" and failed.any():
             places = [tuple(x) for x in np.argwhere(failed).tolist()]
+            place = f" at {list(places[0])}" if batch else ""
             raise ConvergenceError(
-                f"{self.name}.project{f' at {list(places[0])}' if batch else ''}: no point inside "
+                f"{self.formulas.name}.project{place}: no point inside "
                 'the domain meets the constraints. Pass errors="nan" to skip such points.',
                 places,
             )

@@ -18,6 +18,7 @@ from symgeo.sets.matrix import Tiles
 from symgeo.sets.points import PointSet
 
 _CONDITION = 2.0**17  # Up to here, an eigenvalue's logarithm errs by under 1e-10.
+_STEP = 3e-10  # The last step is still taken, and leaves a small share of this.
 
 
 def direct_model(f: Formulas) -> str | None:
@@ -68,7 +69,7 @@ class _Whitened:
         return (logs**2).sum(axis=0) @ self.weights[rows], scaled @ vectors.reshape(self.d, -1).T
 
     def evaluate(self, factor: Floats) -> tuple[float, Floats]:
-        inverse = np.linalg.inv(factor)
+        inverse: Any = np.linalg.inv(factor)
         starts = range(0, len(self.weights), self._step)
         values, pulls = zip(
             *threads.parallel(lambda i: self._part(inverse, i), starts), strict=True
@@ -86,7 +87,7 @@ class _Whitened:
         return vs @ vs.T
 
     def size(self, c: Any, v: Floats) -> float:
-        return float(np.linalg.norm(v)) / 8  # It bounds the relative change of every eigenvalue.
+        return float(np.linalg.norm(v))  # It bounds the relative change of every eigenvalue.
 
     def resolved(self, c: Any, v: Floats) -> Floats:
         return v
@@ -105,7 +106,9 @@ def cone_mean(matrices: Floats, weights: Floats) -> Floats | None:
             if not np.linalg.cond(start) < _CONDITION:
                 return None
             problem = _Whitened(scaled, weights)
-            factor, _ = minimise(problem, problem.evaluate, np.linalg.cholesky(start), "the mean")
+            factor, _ = minimise(
+                problem, problem.evaluate, np.linalg.cholesky(start), "mean", _STEP
+            )
         except (ConvergenceError, np.linalg.LinAlgError):
             return None
     factor = units[:, None] * factor

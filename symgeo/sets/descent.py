@@ -1,4 +1,4 @@
-"""Limited-memory BFGS on a manifold: the steps and the changes of gradient travel with the point."""
+"""Limited-memory BFGS on a manifold: its steps and changes of gradient travel with the point."""
 
 from typing import Any, Protocol
 
@@ -54,7 +54,9 @@ def _search(
     return None
 
 
-def minimise(geometry: Geometry, evaluate: Evaluate, c: Any, label: str) -> tuple[Any, float]:
+def minimise(
+    geometry: Geometry, evaluate: Evaluate, c: Any, label: str, tolerance: float = TOLERANCE
+) -> tuple[Any, float]:
     """The local minimum downhill from c, and its value."""
     value, pull = evaluate(c)
     history, reach = np.empty((0, len(pull))), 1.0
@@ -73,7 +75,7 @@ def minimise(geometry: Geometry, evaluate: Evaluate, c: Any, label: str) -> tupl
         step = mix @ vectors
         # One small step may be luck, so the pull must be small too, unless the curvature is high.
         size = max(geometry.size(c, step), geometry.size(c, vectors[0]) / 1000)
-        if size <= TOLERANCE and (len(history) or size < 1e-15):
+        if size <= tolerance and (len(history) or size < 1e-15):
             return geometry.move(c, step), value
         idle = 0 if size < 0.9 * best[0] else idle + 1
         best = min(best, (size, c, value), key=lambda entry: entry[0])

@@ -66,9 +66,10 @@ class Frame:
     def log(self, c: Floats, x: Floats, alpha: int) -> Floats:
         return self.rows.flat(self.call("log", c, x, alpha=alpha))
 
-    def move(self, c: Floats, v: Floats) -> Floats:
+    def move(self, c: Floats, v: Floats, *, dual: bool = False) -> Floats:
         """NaN if the step leaves the domain."""
-        return self.enter(self.rows.flat(self.call("exp", c, self.tangent(v), alpha=self.alpha)))
+        alpha = -self.alpha if dual else self.alpha
+        return self.enter(self.rows.flat(self.call("exp", c, self.tangent(v), alpha=alpha)))
 
     def carry(self, c: Floats, new: Floats, vs: Floats) -> Floats:
         moved = self.call("transport", c, new, self.tangent(vs), alpha=self.alpha)

@@ -19,6 +19,7 @@ from symgeo.sets.selection import Indices
 _TILE_NANOSECONDS = 2e6  # As for the blocks of a pointwise call
 _STRIP_SECONDS = 0.05  # How long a strip of unknown cost may take before it stops growing
 _ENTRIES = 2**20  # In the tiles of all threads together: 8 MB
+_CACHED = 2**16  # Entries of a narrow tile, which is read again at once
 _GATHERED = 2**19  # Doubles in the points of the pairs that are mended at once
 
 
@@ -183,6 +184,6 @@ def nearest(
     if len(P.missing) < len(P):
         sweep = _Sweep(measure, P, Q, errors)
         with Progress(f"nearest {measure.name}", len(P) * len(Q), progress) as bar:
-            sweep.over_strips(work, len(P))
+            sweep.over_strips(work, max(sweep.tiles.height, 256, _CACHED // sweep.width))
     values[P.missing], indices[P.missing] = np.nan, -1
     return values, indices

@@ -44,6 +44,22 @@ def simplex_weights(gram: Floats, values: Floats, start: Floats) -> Floats:
     return w
 
 
+def _search(
+    goal: Objective, frame: Frame, x: Floats, c: Floats, step: Floats, limit: float, gain: float
+) -> tuple[Floats, ...] | None:
+    """Backtrack until the largest value is below `limit`: the step, the point, values and pulls.
+
+    Far from a Bregman centre, the straight line in either of θ and η may be the one that leads on.
+    """
+    for halving in range(_HALVINGS):
+        for dual in (False, True)[: 1 + goal.exact]:
+            new = frame.move(c, step / 2**halving, dual=dual)
+            values, pulls = goal.both(frame, new, x)
+            if values.max() <= limit - 1e-4 * gain / 2**halving and np.isfinite(pulls).all():
+                return step / 2**halving, new, values, pulls
+    return None
+
+
 def _solve(
     goal: Objective, frame: Frame, x: Floats, c: Floats, weights: Floats
 ) -> tuple[Floats, Floats] | None:
@@ -64,26 +80,23 @@ def _solve(
         # A full step can raise the largest value a little on its way (the Maratos effect).
         limit = max(recent[-_RECENT:]) * (1 + NOISE)
         gain = values.max() - weights @ values + weights @ gram @ weights / curvature
-        for halving in range(_HALVINGS):
-            taken = step / 2**halving
-            new = frame.move(c, taken)
-            reached, ahead = goal.both(frame, new, x)
-            if reached.max() <= limit - 1e-4 * gain / 2**halving and np.isfinite(ahead).all():
-                break
-        else:
+        found = _search(goal, frame, x, c, step, limit, gain)
+        if found is None:
             break
-        moved = frame.carry(c, new, np.array([taken, weights @ pulls]))
-        moved[1] -= weights @ ahead
-        secant = frame.gram(new, moved)
-        if secant[0, 1] > 0 and size > PROMISED:  # Barzilai and Borwein's estimate
-            curvature = np.clip(secant[0, 1] / secant[0, 0], curvature / 4, curvature * 16)
+        taken, new, reached, ahead = found
+        if not goal.exact and size > PROMISED:  # Barzilai and Borwein's estimate
+            moved = frame.carry(c, new, np.array([taken, weights @ pulls]))
+            moved[1] -= weights @ ahead
+            secant = frame.gram(new, moved)
+            if secant[0, 1] > 0:
+                curvature = np.clip(secant[0, 1] / secant[0, 0], curvature / 4, curvature * 16)
         c, values, pulls = new, reached, ahead
         recent.append(values.max())
     return best[1:] if best[0] <= PROMISED else None
 
 
 def minimax(goal: Objective, frame: Frame, c: Floats, label: str) -> Floats:
-    """Solve for a working set, and add the points that the ball leaves out, until there are none."""
+    """Solve for a working set, and add the points that its ball leaves out, until none is."""
     chosen, weights, dropping = np.empty(0, dtype=np.intp), np.empty(0), 20
     while True:
         values = goal.values(frame, c, frame.data)

@@ -61,6 +61,9 @@ def carrier_gap(inner: Any, outer: Any) -> Fraction:
     if not (small.is_subset(large) or (not counted[0] and (small - large).is_FiniteSet)):
         raise DeclarationError(f"{pair}: its support {small} does not lie within {large}")
     constant = gap(sp.sympify(first.carrier or 0), second.carrier or 0)
+    if constant.free_symbols and small.is_finite_set:  # Only the inner support matters.
+        values = {sp.simplify(constant.subs(first.variable, x)) for x in small}
+        constant = values.pop() if len(values) == 1 else constant
     if constant.free_symbols:
         raise DeclarationError(f"{pair}: their carriers differ by {constant}, not by a constant")
     value = sp.Rational(constant.evalf(60))

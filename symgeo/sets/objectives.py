@@ -36,6 +36,7 @@ class Objective:
     def __init__(self, manifold: Any, name: str, left: bool, options: dict[str, Any]) -> None:
         self.m, self.name, self.left, self.options = manifold, name, left, options
         self.alpha, self.scale = straight(manifold), 1.0
+        self.exact = False  # Whether the Hessian is the metric everywhere
 
     def values(self, frame: Frame, c: Floats, x: Floats) -> Floats:
         pair = (c, x) if self.left else (x, c)
@@ -92,7 +93,7 @@ class Sided(Objective):
         self._lines = [1, -1] if name == "jeffreys" else [1 if left else -1]
         self.scale = 1 / len(self._lines)
         if name == "kl":  # Every point's value is the same convex function plus an affine one.
-            self.alpha = straight(manifold, -self._lines[0])
+            self.alpha, self.exact = straight(manifold, -self._lines[0]), True
 
     def pulls(self, frame: Frame, c: Floats, x: Floats) -> Floats:
         return self.scale * np.sum([frame.log(c, x, alpha) for alpha in self._lines], axis=0)

@@ -85,7 +85,7 @@ def read(
         np.require(
             array if leading == batch.shape else np.broadcast_to(array, batch.shape + trailing),
             np.result_type(array, float) if array.dtype.kind == "c" else float,
-            "CA",
+            ("C", "A"),
         )
         for array, leading, trailing in zip(arrays, batch.leading, batch.trailing, strict=True)
     ]

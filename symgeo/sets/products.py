@@ -186,10 +186,9 @@ def _kernel(norms: int, fused: bool, vectors: int) -> Callable[..., Indices]:
                 for (i, v), cell in sums.items():
                     # This norm's partner is 1.
                     limit = frame.feature(rows[i], count + (norms - 2))
-                    for k in (*range(norms - 2), norms - 1):
-                        limit = fma(
-                            frame.feature(rows[i], count + k), right(first_norm + k, v), limit
-                        )
+                    for n in (*range(norms - 2), norms - 1):
+                        norm = frame.feature(rows[i], count + n)
+                        limit = fma(norm, right(first_norm + n, v), limit)
                     sure = cell.value > limit
                     value = where(cell.value > _ENDLESS, math.inf, cell.value)
                     frame.write(rows[i], column + v * WIDTH, where(sure, value, math.nan))

@@ -139,4 +139,5 @@ def split_jensen(f: Formulas, side: str, form: Form, alpha: float) -> Split:
         sure &= (gaps[-1] > DOUBLE.unit / TOLERANCE * error) & (gaps[-1] < INFINITE / 2**100)
     names = like("gap", gaps)
     finish = expanded([form.finish(as_node(alpha), *names)])
-    return Split(f, p, q, *substitute(finish, dict(zip(names, gaps, strict=True))), sure)
+    (value,) = substitute(finish, dict(zip(names, gaps, strict=True)))
+    return Split(f, p, q, value, sure)

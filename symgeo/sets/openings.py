@@ -1,0 +1,96 @@
+"""Where the search for a centroid or a centre begins, and on which face of the domain it runs."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from symgeo.errors import ConvergenceError, DomainError
+from symgeo.runtime.space import Space
+from symgeo.runtime.tiers import Floats
+from symgeo.sets.descent import minimise
+from symgeo.sets.frame import Frame
+from symgeo.sets.objectives import Jensen, Objective, Sided, objective, weighted
+from symgeo.sets.points import PointSet
+from symgeo.sets.products import Products
+
+_CANDIDATES, _STAGES = 16, 200
+
+
+def _tidy(space: Space, p: Any) -> Any:
+    """The point that p stands for: normalised, symmetric, centred and within its period."""
+    parts = space.arrays(p, "p")
+    values = list(parts[0]) if space.packed else parts
+    for k, block in enumerate(space.blocks):
+        x = values[k] / 2 + values[k].T / 2 if values[k].ndim == 2 else values[k]
+        x = x / x.sum() if block.simplex else x - x.mean() if block.centred else x
+        values[k] = np.array(x - block.period * np.rint(x / block.period) if block.period else x)
+    return space.point([np.array(values)] if space.packed else values)
+
+
+def _candidates(goal: Objective, frame: Frame, P: PointSet, weights: Floats) -> Floats:
+    """The sided centroids, and some points of the set."""
+    m, starts = goal.m, []
+    if Products.exist(m.formulas):
+        for side in ("expectation", "natural"):
+            with contextlib.suppress(DomainError, ConvergenceError):
+                starts.append(m._means(side)(P, weights[None])[0])
+    else:
+        starts.append(weights @ frame.data)
+    if isinstance(goal, Sided) and len(starts) == 2:
+        ends = map(frame.rows.point, starts)
+        starts.append(frame.rows.flat(m.inductive_mean(*ends, errors="nan")))
+    else:
+        count = 3 if goal.name in ("fisher_rao", "kl", "jeffreys") else _CANDIDATES
+        picks = np.searchsorted(np.cumsum(weights), (np.arange(count) + 0.5) / count)
+        starts.extend(frame.data[np.unique(picks)])
+    return frame.interior(np.array(starts))
+
+
+def _continued(goal: Objective, frame: Frame, weights: Floats, c: Floats) -> Floats:
+    """A point where a Rényi divergence of order above 1 is finite, from those of lower orders."""
+    reached, wanted = 1.0, goal.options["alpha"]
+    order = wanted
+    for _ in range(_STAGES):
+        lower = objective(goal.m, goal.name, goal.left, {"alpha": order})
+        if not np.isfinite(lower.values(frame, c, frame.data)).all():
+            order = (reached + order) / 2
+        elif order == wanted:
+            break
+        else:
+            c = minimise(frame, weighted(lower, frame, weights, False), c, goal.name, 1e-3)[0]
+            reached, order = order, wanted
+        if order - reached < 1e-12:
+            break
+    return c
+
+
+def openings(
+    goal: Objective, P: PointSet, weights: Floats, rank: Callable[[Floats], Any]
+) -> tuple[Frame | None, Any]:
+    """A frame, and starts in order of the `rank` of their values; or None and the result itself."""
+    if all((array == array[0]).all() for array in P.arrays):
+        return None, _tidy(P.space, P[0])
+    steep = goal.name == "renyi" and goal.options["alpha"] > 1
+    if goal.exact or (steep and isinstance(goal, Jensen)):  # The result has the centroid's support.
+        centroid = goal.m.centroid(P[:], weights, "kl", "left" if goal.left else "right")
+        frame = Frame(goal.m, P, goal.alpha, centroid)
+        starts = frame.interior(frame.rows.flat(centroid)[None])
+        if not len(starts) or frame.empty.all():  # No other point is within reach of all.
+            return None, centroid
+    else:
+        frame = Frame(goal.m, P, goal.alpha)
+        starts = _candidates(goal, frame, P, weights)
+    if steep and len(starts):
+        starts[0] = _continued(goal, frame, weights, starts[0])
+    ranks = np.array([rank(goal.values(frame, c, frame.data)) for c in starts])
+    best = [k for k in np.argsort(ranks) if np.isfinite(ranks[k])]
+    if not best and np.isnan(ranks).any():
+        raise ConvergenceError(f"{goal.m.name}.{goal.name} could not be computed over P", [()])
+    if not best:
+        raise DomainError(
+            f"this centre does not exist: {goal.name} is infinite from every candidate to some "
+            "point of P, as it is when the points leave different bins empty"
+        )
+    return frame, starts[best]
