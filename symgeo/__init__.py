@@ -34,7 +34,9 @@ _LAZY = {
     "nested": "sets.duo",
     "gaussian": None,
     "hilbert": None,
+    "learn": None,
     "models": None,
+    "plot": None,  # Not in __all__, since it needs an extra
 }
 
 __all__ = [
