@@ -60,10 +60,10 @@ class Hypotheses(Balls):
         from scipy.optimize.elementwise import find_root  # SciPy is slow to import.
 
         m: Any = self
+        rows, given = self._rows(p=p, q=q)
         first = np.asarray(
             m.jeffreys(p, q, errors=errors) if flat else m.bhattacharyya(p, q, errors=errors)
         )
-        rows, given = self._rows(p=p, q=q)
         ps, qs = given.reshape(2, -1, rows.width)
 
         def gap_and_slope(alpha: Floats, index: Any) -> tuple[Floats, Floats]:

@@ -223,4 +223,6 @@ def _with_limit(
     """`formula(alpha)`, and its `limit` on the `edge`, where it is 0/0."""
     if not edge.any():
         return formula(alpha)
+    if not edge.ndim:
+        return limit()
     return np.where(edge, limit(), 0.0 if edge.all() else formula(np.where(edge, 0.5, alpha)))[()]

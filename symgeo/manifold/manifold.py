@@ -7,6 +7,7 @@ from symgeo.manifold.densities import Densities
 from symgeo.manifold.divergences import Divergences
 from symgeo.manifold.partition import Partition
 from symgeo.manifold.projections import Projections
+from symgeo.manifold.routing import route
 
 
 class Manifold(Densities, Divergences, Hypotheses, Projections, Partition):
@@ -51,3 +52,6 @@ class Manifold(Densities, Divergences, Hypotheses, Projections, Partition):
 
         module = self.formulas.module
         return restore, (module.FORMAT, module.DECLARATION, self.constants)
+
+
+route(Manifold)

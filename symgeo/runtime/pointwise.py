@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -12,11 +13,13 @@ import numpy as np
 from symgeo.errors import ConvergenceError, DomainError
 from symgeo.graph.node import Dim, Node, Shape, all_of, as_node
 from symgeo.runtime.batch import Batch
+from symgeo.runtime.elsewhere import Elsewhere
 from symgeo.runtime.program import INVALID, OUTSIDE, Program
 from symgeo.runtime.space import Point, Space
 from symgeo.runtime.tiers import Failures, Floats, Runner
 
 _FLOAT, _INTEGER = np.dtype(float), np.dtype(np.int64)
+_SHAPE, _RAVEL = operator.attrgetter("shape"), np.ndarray.ravel
 _HINT = 'Pass errors="nan" to skip such points.'
 
 
@@ -91,13 +94,16 @@ class Pointwise:
             if type(arg) is not np.ndarray or arg.dtype is not _FLOAT or not self._simple:
                 arrays = None
         plain = arrays is not None
-        arrays = args if plain else self.arrays(args)
-        batch, work, shapes, direct = self._plan(*[array.shape for array in arrays])
+        try:
+            arrays = args if plain else self.arrays(args)
+        except Elsewhere as found:
+            return found.run(self, args, errors, beyond)
+        batch, work, shapes, direct = self._plan(*map(_SHAPE, arrays))
         if errors != "raise" and errors != "nan":
             raise ValueError(f'errors must be "raise" or "nan", got {errors!r}')
         if direct:
             out, rows = np.empty(shapes[0]), np.empty(batch.count, _INTEGER)
-            flat = [x.ravel() if plain else x.astype(float).ravel() for x in arrays]
+            flat = [*map(_RAVEL, arrays)] if plain else [x.astype(float).ravel() for x in arrays]
             flat += (*self._fixed, out.ravel())
             left = work.first(batch.count, rows, work.size_array, *flat)
             if left:

@@ -13,12 +13,14 @@ from symgeo.graph import ops
 from symgeo.graph.bounds import magnitude
 from symgeo.graph.node import ZERO, Dim, Node, Shape, all_of, variable, walk
 from symgeo.native.rows import Group
+from symgeo.runtime.elsewhere import refuse
 from symgeo.runtime.tiers import evaluate_plainly
 
 Point = tuple[Node, ...]
 _LARGEST = sys.float_info.max
 _FLOAT32_ROUNDING = 2.0**-19  # 32 units of it: what a float32 product of matrices leaves
 _SUM_SLACK = 1e-5
+_AT_HAND = frozenset([np.ndarray, float, int, np.float64])
 
 
 class Block(NamedTuple):
@@ -112,15 +114,19 @@ class Space:
 
     def arrays(self, point: Any, argument: str) -> list[np.ndarray]:
         """A user's point as real arrays, which are not copied if they are numeric already."""
+        return [real_array(part, argument) for part in self.parts(point, argument)]
+
+    def parts(self, point: Any, argument: str) -> Sequence[Any]:
+        """What a user's point gives for each array, as it is."""
         if len(self.axes) == 1:
             if self.packed and hasattr(point, "columns"):
                 names = [block.name for block in self.blocks]
                 point = point[names] if set(point.columns) == set(names) else point
-            return [real_array(point, argument)]
+            return [point]
         if not isinstance(point, tuple | list) or len(point) != len(self.blocks):
             listed = ", ".join(block.name for block in self.blocks)
             raise DomainError(f"{argument} must be a tuple ({listed}) for {self.name}")
-        return [real_array(part, argument) for part in point]
+        return point
 
     def point(self, arrays: Sequence[np.ndarray]) -> Any:
         """Arrays as a user's point."""
@@ -161,6 +167,8 @@ def number(name: str) -> Space:
 
 
 def real_array(value: Any, argument: str) -> np.ndarray:
+    if type(value) not in _AT_HAND:
+        refuse(value, argument)
     if isinstance(value, np.ma.MaskedArray):  # A masked entry is a missing one.
         value = np.where(np.ma.getmaskarray(value), np.nan, value.data)
     try:

@@ -4,8 +4,9 @@ import operator
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -14,6 +15,7 @@ Result = TypeVar("Result")
 _count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _pool: ThreadPoolExecutor
 _local = threading.local()
+_alone: set[int] = set()  # The threads that another scheduler runs tasks on
 
 
 def _new_pool() -> None:
@@ -37,7 +39,18 @@ def set_num_threads(n: int) -> None:
 
 def get_num_threads() -> int:
     """How many threads a call may use."""
-    return _count
+    return 1 if _alone and threading.get_ident() in _alone else _count
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Inside this block, calls from this thread use no other."""
+    added = {threading.get_ident()} - _alone
+    _alone.update(added)
+    try:
+        yield
+    finally:
+        _alone.difference_update(added)
 
 
 def check_interrupt() -> None:
@@ -49,7 +62,7 @@ def check_interrupt() -> None:
 
 def parallel(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """`[work(task) for task in tasks]`, on all threads. Ctrl-C is heard between tasks."""
-    if _count == 1 or len(tasks) < 2:
+    if len(tasks) < 2 or get_num_threads() == 1:
         return [work(task) for task in tasks]
     results: list[Result] = [None] * len(tasks)  # type: ignore[list-item]
     indices = iter(range(len(tasks)))
