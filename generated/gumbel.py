@@ -56,19 +56,19 @@ def line(z_, location, scale):
 
 def kl(p_location, p_scale, q_location, q_scale):
     """KL(p : q)."""
-    t0 = (q_location - p_location) / q_scale
+    t0 = (p_location - q_location) / q_scale
     t1 = p_scale / q_scale
-    return expm1(t0 + lgamma(1 + t1)) - t0 + -polygamma(0, 1) * (t1 - 1) - log(t1)
+    return expm1(-t0 + lgamma(1 + t1)) + t0 + -polygamma(0, 1) * (t1 - 1) - log(t1)
 
 
 def jeffreys(p_location, p_scale, q_location, q_scale):
     """KL(p : q) + KL(q : p)."""
-    t0 = (q_location - p_location) / q_scale
+    t0 = (p_location - q_location) / q_scale
     t1 = p_scale / q_scale
     t2 = -polygamma(0, 1)
-    t3 = (p_location - q_location) / p_scale
+    t3 = (q_location - p_location) / p_scale
     t4 = q_scale / p_scale
-    return expm1(t0 + lgamma(1 + t1)) - t0 + t2 * (t1 - 1) - log(t1) + (expm1(t3 + lgamma(1 + t4)) - t3 + t2 * (t4 - 1) - log(t4))
+    return expm1(-t0 + lgamma(1 + t1)) + t0 + t2 * (t1 - 1) - log(t1) + (expm1(-t3 + lgamma(1 + t4)) + t3 + t2 * (t4 - 1) - log(t4))
 
 
 def domain(location, scale):

@@ -58,24 +58,19 @@ def line(z_, shape, scale):
 
 def kl(p_shape, p_scale, q_shape, q_scale):
     """KL(p : q)."""
-    t0 = 1 / q_shape
-    t1 = (log(p_scale) - log(q_scale)) / t0
-    t2 = 1 / p_shape / t0
-    return expm1(t1 + lgamma(1 + t2)) - t1 + -polygamma(0, 1) * (t2 - 1) - log(t2)
+    t0 = log_ratio(p_scale, q_scale) * q_shape
+    t1 = q_shape / p_shape
+    return expm1(t0 + lgamma(1 + t1)) - t0 + -polygamma(0, 1) * (t1 - 1) - log(t1)
 
 
 def jeffreys(p_shape, p_scale, q_shape, q_scale):
     """KL(p : q) + KL(q : p)."""
-    t0 = log(p_scale)
-    t1 = log(q_scale)
-    t2 = 1 / q_shape
-    t3 = (t0 - t1) / t2
-    t4 = 1 / p_shape
-    t5 = t4 / t2
-    t6 = -polygamma(0, 1)
-    t7 = (t1 - t0) / t4
-    t8 = t2 / t4
-    return expm1(t3 + lgamma(1 + t5)) - t3 + t6 * (t5 - 1) - log(t5) + (expm1(t7 + lgamma(1 + t8)) - t7 + t6 * (t8 - 1) - log(t8))
+    t0 = log_ratio(p_scale, q_scale) * q_shape
+    t1 = q_shape / p_shape
+    t2 = -polygamma(0, 1)
+    t3 = log_ratio(q_scale, p_scale) * p_shape
+    t4 = p_shape / q_shape
+    return expm1(t0 + lgamma(1 + t1)) - t0 + t2 * (t1 - 1) - log(t1) + (expm1(t3 + lgamma(1 + t4)) - t3 + t2 * (t4 - 1) - log(t4))
 
 
 def domain(shape, scale):

@@ -8,7 +8,7 @@ from symgeo.codegen.printer import Function, Printer, bracketed
 from symgeo.density.formulas import Joint, Single
 from symgeo.density.geometry import DensityGeometry
 from symgeo.graph import ops
-from symgeo.graph.node import depends, has_loops
+from symgeo.graph.node import ONE, depends, has_loops
 from symgeo.loading import FORMAT
 from symgeo.runtime.space import Block
 from symgeo.symbolic.curvature import scalar_curvature
@@ -33,7 +33,8 @@ def _domain_functions(geometry: Geometry) -> Iterator[Function]:
     yield Function("to_chart", x, doc, tuple(map(domain.to_chart, x)))
     back = domain.from_chart(dict(zip(x, chart, strict=True)))
     yield Function("from_chart", chart, "The inverse of `to_chart`.", back)
-    yield Function("interior", (), "A point inside the domain.", domain.interior(x, geometry.inner))
+    regular = ONE if has_loops([geometry.inner]) else geometry.inner  # mpmath integrates slowly.
+    yield Function("interior", (), "A point inside the domain.", domain.interior(x, regular))
 
 
 def _metric_functions(geometry: Geometry) -> Iterator[Function]:

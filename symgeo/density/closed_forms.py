@@ -97,11 +97,13 @@ _KNOWN_KL = (
 )
 
 
-def closed_kl(p: Line, q: Line, is_zero: Callable[[Node], bool]) -> Node | None:
+def closed_kl(
+    p: Line, q: Line, is_zero: Callable[[Node], bool], tidy: Callable[[Node], Node]
+) -> Node | None:
     """KL(p : q) for shifted and scaled copies of a standard density that has a formula."""
     for (standard, formula), sign in itertools.product(_KNOWN_KL, (1, -1)):
         (mirrored,) = substitute([standard], {Z: sign * Z})
         gaps = [substitute([p.log_density - mirrored], {Z: as_node(z)})[0] for z in _PLACES]
         if all(map(is_zero, gaps)):
-            return formula(sign * (p.shift - q.shift) / q.scale, p.scale / q.scale)
+            return formula(sign * tidy((p.shift - q.shift) / q.scale), tidy(p.scale / q.scale))
     return None

@@ -59,7 +59,7 @@ class Single:
             return None
         line, x, legendre = self.general.line, self.geometry.x, self.legendre
         p, q = (line.substituted(dict(zip(x, y, strict=True))) for y in (legendre.p, legendre.q))
-        return closed_kl(p, q, self.geometry.domain.is_zero)
+        return closed_kl(p, q, self.geometry.domain.is_zero, legendre.simplified)
 
     @property
     def entropy(self) -> Node | None:

@@ -150,7 +150,7 @@ class Exporter:
         """SciPy's distributions of vectors and matrices, each at the parameters that would match."""
         manifold, side = self.manifold, self.f.coordinates("expectation")
         eta = side.arrays(manifold.to_expectation(p), "η")
-        if len(eta) == 1 and eta[0].ndim == 1:
+        if len(eta) == 1 and self.f.observed[0].get("counts"):
             total = np.rint(eta[0].sum())
             yield lambda: stats.multinomial(int(total), eta[0] / total)
         theta = side.arrays(manifold.to_natural(p), "θ")

@@ -11,7 +11,7 @@ import mpmath
 import numpy as np
 
 from symgeo.graph import exact_loops
-from symgeo.graph.node import LOOPS, OPEN, Dim, Node, walk
+from symgeo.graph.node import LOOPS, OPEN, Dim, Node, summands, walk
 
 mp = mpmath.mp.clone()  # Our own context: the user's precision is not ours to change.
 _lock = threading.RLock()  # mpmath's precision and caches are shared state.
@@ -181,7 +181,8 @@ def _loop(node: Node, given: tuple[tuple[Node, Any], ...], bits: int) -> Any:
             args = [known[arg] for arg in x.args]
             plain = x.op not in ("abscissa", "spread")
             known[x] = _value(x, args, {}) if plain else args[0] if args else ts
-        return np.broadcast_to(known[node.args[0]], ts.shape)
+        size = sum(abs(known[x]) for x in summands(node.args[0]))
+        return np.broadcast_to(known[node.args[0]], ts.shape), np.broadcast_to(size, ts.shape)
 
     if node.op == "series":
         return exact_loops.series(mp, body, dict(given)[node.args[1]])

@@ -90,7 +90,7 @@ def _log_cosh(x: Node) -> Node:
 
 EXPANSIONS: dict[str, Callable[..., Node]] = {
     "pow": lambda x, k: where(ops.equal(x, 0) & (k > 0), 0, exp(k * log(x))),
-    "softplus": lambda x: ops.maximum(x, 0) + log1p(exp(-abs(x))),
+    "softplus": lambda x: where(x > 0, x, 0) + log1p(exp(-abs(x))),
     "sigmoid": lambda x: _sigmoid(x),
     "tan": lambda x: ops.sin(x) / ops.cos(x),
     "asin": lambda x: ops.atan2(x, sqrt((1 - x) * (1 + x))),

@@ -264,6 +264,11 @@ def depends(node: Node, sources: Iterable[Node]) -> bool:
     return not set(sources).isdisjoint(walk([node]))
 
 
+def summands(node: Node) -> list[Node]:
+    """The terms of a sum, up to their signs."""
+    return [x for x in walk([node], lambda x: x.op in ("add", "sub")) if x.op not in ("add", "sub")]
+
+
 def has_loops(roots: Iterable[Node]) -> bool:
     return any(node.op in LOOPS for node in walk(roots))
 

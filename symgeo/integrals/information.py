@@ -4,6 +4,7 @@ Each integrand is written so that it is never negative and vanishes to second or
 densities meet: the integral of a near pair then has nothing to cancel.
 """
 
+import math
 from collections.abc import Callable
 
 from symgeo.graph import ops
@@ -27,15 +28,15 @@ def _pair(p: Line, q: Line, integrand: Callable[[Node, Node], Node]) -> Node:
 def _excess(a: Node, b: Node, gap: Node) -> Node:
     """a log(a / b) − a + b, given log(a / b)."""
     far = ops.where(a > 0, a * (gap - 1), 0) + b
-    return ops.where(abs(gap) < 0.125, a * gap**2 * _curvature(gap), far)
+    return ops.where(abs(gap) < 0.0625, a * gap**2 * _curvature(gap), far)
 
 
 def _curvature(x: Node) -> Node:
-    """(e⁻ˣ − 1 + x) / x² for |x| < 1/8, to 1e-16."""
-    value = ops.number(1)
-    for k in range(11, 2, -1):
-        value = 1 - x * value / k
-    return value / 2
+    """(e⁻ˣ − 1 + x) / x² for |x| < 1/16, to 2e-16."""
+    value = ops.number(0)
+    for k in range(9, 1, -1):
+        value = ops.number(1, math.factorial(k)) - x * value
+    return value
 
 
 def kl(p: Line, q: Line) -> Node:

@@ -101,6 +101,22 @@ def _positive(node: Node) -> bool:
     return node.op in ("exp", "sigmoid")
 
 
+def _log_size(node: Node) -> Node:
+    """log |x| for a product whose factors may underflow."""
+    match node.op, *node.args:
+        case "mul", a, b:
+            return _log_size(a) + _log_size(b)
+        case "div", a, b:
+            return _log_size(a) - _log_size(b)
+        case "neg", x:
+            return _log_size(x)
+        case "exp", x:
+            return x
+        case "softplus", x:
+            return ops.where(node < 2.0**-110, x, ops.log(node))
+    return ops.log(node * node) / 2
+
+
 def _log(node: Node) -> Node:
     """The logarithm, with exponentials undone: they underflow long before the mass is spent."""
     if node.op in ("mul", "div") and _positive(node):
@@ -108,6 +124,10 @@ def _log(node: Node) -> Node:
         sure = ("exp", "sigmoid", "variable")
         if a.op in sure or b.op in sure or (a.op == "number" and a.data > 0):
             return _log(a) + sign * _log(b)
+    inner = node.args[0] if node.op == "neg" else node
+    if inner.op == "expm1" and depends(inner, [Z]):  # Its argument may underflow near an end.
+        (x,) = inner.args
+        return ops.where(x * x < 2.0**-240, _log_size(x), ops.log(node))
     match node.op, *node.args:
         case "exp", x:
             return x
@@ -129,7 +149,7 @@ def _stable(node: Node) -> Node:
         case "log1p", x if x.op == "exp":
             return ops.softplus(*x.args)
         case "log1p", x if x.op == "neg" and x.args[0].op == "exp":
-            return ops.log(-ops.expm1(*x.args[0].args))
+            return _log(-ops.expm1(*x.args[0].args))
         case "log_ratio", a, b if _positive(a) or _positive(b):
             return _log(a) - _log(b)
         case "pow", x, k if depends(x, [Z]) and _positive(x):

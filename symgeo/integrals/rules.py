@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from symgeo.graph import ops
-from symgeo.graph.node import ONE, TRUE, ZERO, Node, add_all, as_node, substitute
+from symgeo.graph.node import ONE, TRUE, ZERO, Node, add_all, as_node, rewrite, substitute
 from symgeo.integrals.line import Line, Z
 
 UNDERFLOW = -740  # Of a log-density. A NaN counts as below it too, and the mass is then checked.
@@ -43,9 +43,17 @@ def _quadrature(marks: Sequence[Mark], low: Node | None, high: Node | None) -> R
     def rule(f: Node) -> Node:
         # An empty piece lies on a mark, where f may be singular.
         terms = ((substitute([f], {Z: z})[0], slope) for z, slope in pieces)
-        return ops.integral(add_all(_finite_or_zero(value, slope) for value, slope in terms))
+        body = add_all(_finite_or_zero(value, slope) for value, slope in terms)
+        return ops.integral(*rewrite([body], _divide_once))
 
     return rule
+
+
+def _divide_once(node: Node) -> Node:
+    """A division inside the loop by something fixed becomes a product."""
+    if node.op == "div" and node.shape and not node.args[1].shape:
+        return node.args[0] * (1 / node.args[1])
+    return node
 
 
 def _finite_or_zero(value: Node, slope: Node) -> Node:

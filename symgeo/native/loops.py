@@ -8,9 +8,9 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from symgeo.graph.node import Node
+from symgeo.graph.node import Node, summands
 from symgeo.native.control import Cell, repeat
 from symgeo.native.lanes import Lanes, Mask, maximum, minimum, where
 from symgeo.native.special import exp
@@ -31,22 +31,36 @@ def _any(masks: Any) -> Mask:
     return functools.reduce(operator.or_, masks)
 
 
+class _Term(NamedTuple):
+    value: Lanes
+    size: Lanes
+    noise: Lanes | None
+
+    @property
+    def doubt(self) -> Lanes | float:
+        return 0.0 if self.noise is None else self.noise
+
+
 class _Sum:
     """The sums of one body, of its size and of its rounding error, which may be absent."""
 
     def __init__(self, body: Node, error: Node | None) -> None:
         self.body, self.error = body, error
+        self.parts = summands(body)  # They may cancel, as the two sides of an odd function do.
         self.value, self.size, self.noise = _cell(0), _cell(0), _cell(0)
 
-    def terms(self, found: Mapping[Node, Any], weight: Lanes) -> tuple[Lanes, Lanes]:
-        noise = Lanes.of(0.0) if self.error is None else found[self.error].hi * weight
-        return found[self.body].hi * weight, noise
+    def terms(self, found: Mapping[Node, Any], weight: Lanes) -> _Term:
+        noise = found[self.error].hi * weight if self.error in found else None
+        size = functools.reduce(operator.add, (abs(found[x].hi) for x in self.parts))
+        return _Term(found[self.body].hi * weight, size * weight, noise)
 
-    def add(self, term: Lanes, noise: Lanes, live: Mask) -> None:
-        term = where(live, term, 0.0)
-        self.value.value += term
-        self.size.value += abs(term)
-        self.noise.value += where(live, noise, 0.0)
+    def add(self, term: _Term, live: Mask) -> None:
+        for cell, part in zip((self.value, self.size, self.noise), term, strict=True):
+            if part is not None:
+                cell.value += where(live, part, 0.0)
+
+    def matters(self, term: _Term) -> Mask:
+        return ~(term.size <= _NEGLIGIBLE * self.size.value)
 
     def result(self, node: Node) -> Lanes:
         if node.data == "error":
@@ -60,7 +74,7 @@ def _sums(nodes: Sequence[Node], arity: int) -> tuple[dict[Any, _Sum], list[Node
         args: _Sum(args[0], args[-1] if len(args) > arity else None)
         for args in dict.fromkeys(node.args for node in nodes)
     }
-    return sums, [x for own in sums.values() for x in (own.body, own.error) if x is not None]
+    return sums, [x for args in sums for x in args]
 
 
 class _Trapezoid:
@@ -73,27 +87,27 @@ class _Trapezoid:
         self.t, self.step = _cell(0), _cell(_FIRST_STEP)
         self.changes = [(_cell(math.inf), _cell(math.inf)) for _ in self.sums]
 
-    def _terms(self, rising: Lanes) -> list[tuple[Lanes, Lanes]]:
+    def _terms(self, rising: Lanes, bodies: Sequence[Node]) -> list[_Term]:
         """At the t whose exponential is `rising`."""
         falling = 1.0 / rising
         abscissa = exp(0.5 * (rising - falling))
-        found = self.entries(self.bodies, abscissa)
+        found = self.entries(bodies, abscissa)
         weight = abscissa * (0.5 * self.step.value * (rising + falling))
         return [own.terms(found, weight) for own in self.sums]
 
     def scan(self) -> None:
-        """The coarsest level, from the middle outwards; it finds the range that matters."""
+        """The coarsest level, from the middle outwards; it finds the range that matters.
+
+        It alone sums the rounding errors, of which only the size is wanted.
+        """
         with repeat(lambda: abs(self.t.value) <= _REACH):
             t = self.t.value
-            pairs = list(zip(self.sums, self._terms(exp(t)), strict=True))
+            pairs = list(zip(self.sums, self._terms(exp(t), self.bodies), strict=True))
             # Far out, a formula may give nothing but rounding error: that must not widen the range.
-            live = _any(
-                ~(abs(term) <= _NEGLIGIBLE * own.size.value) & ~(abs(term) < noise)
-                for own, (term, noise) in pairs
-            )
-            for own, (term, noise) in pairs:
-                own.add(term, noise, live)
-                cut_short = (abs(t) >= _REACH) & (abs(term) > _NEGLIGIBLE * own.size.value)
+            live = _any(own.matters(term) & ~(term.size < term.doubt) for own, term in pairs)
+            for own, term in pairs:
+                own.add(term, live)
+                cut_short = (abs(t) >= _REACH) & own.matters(term)
                 own.value.value = where(live & cut_short, math.nan, own.value.value)
             self.low.value = where(live, minimum(t - _FIRST_STEP, self.low.value), self.low.value)
             self.high.value = where(
@@ -110,17 +124,15 @@ class _Trapezoid:
         self.step.value *= 0.5
         old = [own.value.value for own in self.sums]
         for own in self.sums:
-            for cell in (own.value, own.size, own.noise):
+            for cell in (own.value, own.size):
                 cell.value = where(active, 0.5 * cell.value, cell.value)
         self.t.value = self.low.value + self.step.value
         rising, factor = Cell(exp(self.t.value)), exp(2.0 * self.step.value)
         with repeat(lambda: active & (self.t.value < self.high.value)):
             live = active & (self.t.value < self.high.value)
-            pairs = list(zip(self.sums, self._terms(rising.value), strict=True))
-            # Next to a kink the error bounds give up, on terms that are too small to matter.
-            matters = _any(~(abs(x) <= _NEGLIGIBLE * own.size.value) for own, (x, _) in pairs)
-            for own, (term, noise) in pairs:
-                own.add(term, where(matters, noise, 0.0), live)
+            terms = self._terms(rising.value, [own.body for own in self.sums])
+            for own, term in zip(self.sums, terms, strict=True):
+                own.add(term, live)
             self.t.value += 2.0 * self.step.value
             rising.value *= factor
         for own, value, (last, before) in zip(self.sums, old, self.changes, strict=True):
@@ -153,7 +165,7 @@ def _series(nodes: Sequence[Node], entries: Entries) -> list[Lanes]:
     with repeat(lambda: _any(k.value < count for count in counts)):
         found = entries(bodies, k.value)
         for own, count in zip(sums.values(), counts, strict=True):
-            own.add(*own.terms(found, Lanes.of(1.0)), k.value < count)
+            own.add(own.terms(found, Lanes.of(1.0)), k.value < count)
         k.value += 1.0
     return [sums[node.args].result(node) for node in nodes]
 

@@ -24,7 +24,7 @@ def _node(compiler: "Compiler", name: str) -> Node:
         kl, (p, q) = compiler.density.kl, (legendre.p, legendre.q)  # type: ignore[union-attr]
         assert kl is not None
         (back,) = substitute([kl], dict(zip(p + q, q + p, strict=True)))
-        return simplified(kl if name == "kl" else kl + back, legendre.facts)
+        return legendre.simplified(kl if name == "kl" else kl + back)
     if name in ("kl", "jeffreys"):
         return getattr(legendre, name)
     if name == "fisher_rao":
