@@ -173,7 +173,7 @@ class Domain:
         centre, least = dict.fromkeys(chart, 0.0), np.inf
         for attempt in range(1500):
             scale = 1.0 if attempt < 40 else 2.0 ** source.randint(-12, 10)
-            draw = {y: centre[y] + self._draw(y, source, scale) for y in chart}
+            draw = {y: centre[y] * (attempt % 2) + self._draw(y, source, scale) for y in chart}
             values = self.evaluate(formulas, draw, 64)
             sample = dict(zip(self.variables, map(self._tidy, self.variables, values), strict=True))
             for x in self.variables:
