@@ -155,6 +155,8 @@ def test_a_counterexample_is_in_the_domain_and_shows_the_error():
 def test_stops_on_formulas_that_would_run_for_ever():
     swollen = (x + y + a + b + sp.sin(x)) ** 90
     assert sg.check(swollen * sp.acosh(1 + 2 * a**2), swollen * 2 * sp.asinh(a), seconds=1)
+    power = 2 ** (a + 10**12)
+    assert sg.check(power * sp.acosh(1 + 2 * a**2), power * 2 * sp.asinh(a), seconds=1)
     tower = exp(exp(exp(exp(a))))
     assert sg.check(sp.gamma(tower + 1), tower * sp.gamma(tower), seconds=1)
 

@@ -1,11 +1,16 @@
 """`verify` passes what is right, and each of its checks fails on a planted error."""
 
+from dataclasses import replace
+
 import pytest
 import sympy as sp
 
 import symgeo as sg
 from symgeo import cli
+from symgeo.graph import ops
+from symgeo.graph.node import substitute
 from symgeo.manifold.manifold import Manifold
+from symgeo.symbolic import read
 from symgeo.verify import report
 from symgeo.verify.subject import Subject
 
@@ -65,10 +70,10 @@ def test_a_potential_that_is_not_convex_far_out():
 
 
 def test_a_wrong_normaliser():
-    assert failed(normal(carrier=SMALL)) == {"mass", "score covariance"}
+    assert failed(normal(carrier=SMALL)) == {"mass"}
 
 
-def test_a_wrong_statistic_that_keeps_the_mass_of_one_member():
+def test_a_wrong_statistic():
     assert (
         finding(normal(statistic=[x * (1 + SMALL * 10), x**2]), "score covariance").status
         == "failed"
@@ -77,8 +82,8 @@ def test_a_wrong_statistic_that_keeps_the_mass_of_one_member():
 
 @pytest.mark.parametrize("name", ["dirichlet", "multinomial", "von_mises_fisher", "wishart"])
 def test_a_wrong_normaliser_of_a_vector_or_matrix_family(name):
-    family = sg.Family(sg.spec(name).declaration.mapped(lambda formula: formula))
-    object.__setattr__(family.declaration, "carrier", (family.declaration.carrier or 0) + SMALL)
+    own = sg.spec(name).declaration
+    family = sg.Family(replace(own, carrier=(own.carrier or 0) + SMALL))
     assert finding(family, "mass").status == "failed"
 
 
@@ -113,8 +118,6 @@ def test_a_wrong_connection(name):
 
 
 def test_connections_that_are_dual_but_not_flat():
-    from symgeo.graph.node import substitute
-
     family = fresh("normal")
     geometry = family._compiler.geometry
     geometry.connection = substitute(geometry.connection, {geometry.weight: geometry.weight / 2})
@@ -141,9 +144,6 @@ def test_a_wrong_kernel(method, monkeypatch):
 
 
 def test_the_oracle_does_not_share_the_compilers_reading(monkeypatch):
-    from symgeo.graph import ops
-    from symgeo.symbolic import read
-
     monkeypatch.setitem(read._FUNCTIONS, "loggamma", lambda y: ops.lgamma(y) * (1 + 1e-8))
     assert {"kernels", "Legendre duality"} <= failed(fresh("gamma"))
 
@@ -160,7 +160,9 @@ def others():
         "density": lambda: sg.from_density("lomax", lomax, t, parameters=[shape, rate]),
         "flat product": lambda: sg.product(sg.spec("poisson"), sg.spec("exponential")),
         "product": lambda: sg.product(sg.spec("poisson"), sg.spec("cauchy")),
-        "other chart": lambda: sg.spec("normal").in_expectation(),
+        "other chart": lambda: sg.exponential_family(
+            "three", parameters=[mean, x], cumulant=sp.log(1 + sp.exp(mean) + sp.exp(x))
+        ).in_expectation(),
     }
 
 
@@ -172,7 +174,7 @@ def test_other_kinds_of_family(kind):
 
 
 def test_constants():
-    assert sg.spec("truncated_normal").verify(lower=0, upper=float("inf"))
+    assert sg.spec("student_t").verify(df=3)
     with pytest.raises((TypeError, ValueError), match="tries"):
         sg.spec("binomial").verify(tries=3)
     with pytest.raises(sg.DomainError, match="trials"):

@@ -101,6 +101,9 @@ def _tidy(expr: Any) -> Any:
         return expr
     args = tuple(map(_tidy, expr.args))
     expr = expr if args == expr.args else expr.func(*args)
+    if expr.is_Pow and expr.exp.is_even and expr.base.is_Add and len(expr.base.args) == 2:
+        flip = expr.base.could_extract_minus_sign() and not expr.base.as_coeff_Add()[0]
+        expr = (-expr.base) ** expr.exp if flip else expr
     if expr.is_Mul:
         expr = _product(expr)
     if expr.is_Add:

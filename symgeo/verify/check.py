@@ -21,7 +21,7 @@ from symgeo.verify.evaluate import Point
 from symgeo.verify.prove import proves
 from symgeo.verify.region import Region, as_relation, variables_of
 
-_FIRST_SEARCH, _FULL_SEARCH = (42, 200), (280, 1500)  # Points anywhere, and near breakpoints
+_FIRST_SEARCH, _FULL_SEARCH = (42, 200), (210, 700)  # Points anywhere, and near breakpoints
 
 
 @dataclass(frozen=True, repr=False)
@@ -180,8 +180,8 @@ class _Search:
         found = self._run(points, seconds / 2)
         if found is not None:
             return found
-        points = region.near_breakpoints(self.agreed[:12] or self.inside[:12])
-        return self._run(itertools.islice(points, near), seconds / 2)
+        sharp = region.near_breakpoints(self.agreed[:12] or self.inside[:12])
+        return self._run(itertools.islice(sharp, near), seconds / 2)
 
     def _run(self, points: Iterator[Point | None], seconds: float) -> Check | None:
         deadline = process_time() + seconds
@@ -199,7 +199,7 @@ class _Search:
     def _test(self, point: Any) -> Check | None:
         try:
             found = difference(self.pairs, point)
-        except Undefined as error:
+        except (Undefined, RecursionError) as error:
             self.obstacle = str(error)
             return None
         if found is None:

@@ -81,6 +81,14 @@ class Evaluator(Scalars):
         def limit(skip: int) -> Any:
             return method(lambda k: term(Fraction(int(k))), ends, strict=True, steps=[10 + skip])
 
+        if method == mp.nsum:  # It would give a divergent series a value too.
+            far = [
+                sign * Fraction(10**4)
+                for sign, end in zip((-1, 1), ends, strict=True)
+                if mp.isinf(end)
+            ]
+            if any(abs(term(4 * k)) > abs(term(k)) for k in far):
+                raise Undefined("a series does not converge")
         with mp.workprec(bits + 20):  # Extrapolation can be misled, but hardly twice alike.
             value, again = (self.do.apply(functools.partial(limit, k), []) for k in (0, 47))
         if not abs(value - again) < mp.ldexp(abs(value), -bits) or abs(value) < 1e-9:

@@ -53,7 +53,8 @@ def score_covariance(subject: Subject) -> Outcome:
         v = subject.tangent(point)
 
         def compare() -> tuple[Any, Any, Any]:
-            right = density.moments(point, v, lambda _, score: [score**2])[1]
+            total, square = density.moments(point, v, lambda _, score: [score**2])
+            right = square / total  # A wrong mass is the other check's to report.
             if has_loops([geometry.inner]):
                 return subject.call("inner", point, v, v), right, None
             return subject.derived([geometry.inner], point, u=v, v=v), right, None

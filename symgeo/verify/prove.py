@@ -113,6 +113,11 @@ def _by_sympy(gap: Any) -> bool:
     def functions_opened(x: Any) -> Any:
         return sp.cancel(sp.expand(sp.expand_func(x).rewrite(sp.exp).rewrite(sp.log)))
 
+    # SymPy would work out 2**(10**12) in one step, which no time limit can stop.
+    growing = [x.exp for x in gap.atoms(sp.Pow, sp.exp)]
+    growing += gap.atoms(sp.gamma, sp.loggamma, sp.factorial, sp.binomial)
+    if any(abs(x) > 10**4 for part in growing for x in part.atoms(sp.Rational)):
+        return False
     steps: list[Callable[[Any], Any]] = [sp.expand]
     if not gap.has(*_DELICATE):
         steps += [sp.cancel, functions_opened, sp.simplify]

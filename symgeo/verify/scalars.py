@@ -33,6 +33,8 @@ _MPMATH["lowergamma"] = lambda a, x: mp.gammainc(a, 0, x)
 
 def typed(number: Any) -> Fraction:
     """A Float as the decimal that was typed: 1.37 is 137/100."""
+    if abs(number._mpf_[2]) > 10**5:
+        raise Undefined("a Float is too large or too small")
     short = number._prec <= 53 and 1e-300 < abs(number) < 1e300
     return Fraction(repr(float(number)) if short else str(number))
 
@@ -89,7 +91,7 @@ class Scalars:
         return Fraction(expr.p, expr.q)
 
     def _Float(self, expr: Any) -> Any:
-        return typed(expr) if abs(expr._mpf_[2]) < 10**4 else mp.make_mpf(expr._mpf_)
+        return typed(expr)
 
     def _Add(self, expr: Any) -> Any:
         return self.do.add(map(self, expr.args))
