@@ -15,7 +15,14 @@ from symgeo.runtime.threads import get_num_threads, set_num_threads
 
 if TYPE_CHECKING:
     from symgeo import gaussian, hilbert, models
-    from symgeo.constructors import bregman_family, exponential_family, from_density, from_metric, mixture_family, product
+    from symgeo.constructors import (
+        bregman_family,
+        exponential_family,
+        from_density,
+        from_metric,
+        mixture_family,
+        product,
+    )
     from symgeo.family import Family
     from symgeo.sets.duo import duo, nested
     from symgeo.verify.check import check

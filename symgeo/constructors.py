@@ -94,7 +94,8 @@ def exponential_family(
 
     >>> import sympy as sp, symgeo as sg
     >>> rate = sp.Symbol("rate", positive=True)
-    >>> poisson = sg.exponential_family("poisson", parameters=[rate], natural=[sp.log(rate)], cumulant=rate)
+    >>> theta = [sp.log(rate)]
+    >>> poisson = sg.exponential_family("poisson", parameters=[rate], natural=theta, cumulant=rate)
     >>> poisson.metric()
     Matrix([[1/rate]])
     """
@@ -108,15 +109,15 @@ def mixture_family(
     """A mixture family, by its negentropy F* and its weights η; without them, the parameters are η.
 
     One that is also an exponential family says so with `variable`, `statistic` and `carrier`.
-    In place of `negentropy`, `components` lists fixed densities of `variable`: the weights are those
-    of all but the last, and F* = ∫ m log m.
+    In place of `negentropy`, `components` lists fixed densities of `variable`: the weights are
+    those of all but the last, and F* = ∫ m log m.
 
     >>> import sympy as sp, symgeo as sg
     >>> w, x = sp.symbols("w x", positive=True)
     >>> parts = [sp.exp(-x), 3 * sp.exp(-3 * x)]
     >>> family = sg.mixture_family("two_rates", parameters=[w], components=parts, variable=x)
     >>> print(f"{family.compile().kl(0.2, 0.7):.8f}")
-    0.07892386
+    0.10525986
     """
     if (negentropy is None) == (components is None):
         raise DeclarationError(f'"{name}" needs either `negentropy` or `components`')
@@ -203,7 +204,7 @@ def product(*families: Family) -> Family:
 
 
 def bregman_family(name: str, *, parameters: Any, generator: Any, **options: Any) -> Family:
-    """The geometry of a strictly convex generator, which plays the part of F*: `kl` is `bregman`."""
+    """A strictly convex generator, which plays the part of F*: `kl` is `bregman`."""
     return _declare(name, "bregman", parameters, generator, None, **options)
 
 

@@ -1,6 +1,7 @@
 """Families declared by a density, against SciPy's densities under independent quadrature."""
 
 import functools
+import itertools
 import pickle
 
 import mpmath
@@ -25,7 +26,7 @@ def bell(z):
 
 def over(f, *cuts):
     edges = [-np.inf, *cuts, np.inf]
-    pieces = zip(edges, edges[1:], strict=False)
+    pieces = itertools.pairwise(edges)
     return sum(integrate.quad(f, *ends, epsabs=0, epsrel=1e-11, limit=200)[0] for ends in pieces)
 
 
@@ -209,3 +210,14 @@ def test_products(second):
     close(joint.entropy(p), parts[0].entropy(ends[0][0]) + parts[1].entropy(ends[1][0]))
     expected = stats.norm(1, 2).logpdf(0.3) + parts[1].log_density(2.0, ends[1][0])
     close(pickle.loads(pickle.dumps(joint)).log_density([0.3, 2.0], p), expected)
+
+
+def test_components_with_their_own_supports():
+    parts = [symbolic.Uniform("A", 0, 2), symbolic.Uniform("B", 1, 3)]
+    family = sg.mixture_family("steps", parameters=[a], components=parts, variable=x).compile()
+    close(family.kl(0.3, 0.6), sg.load("bernoulli").kl(0.3, 0.6) / 2)
+    close(family.log_density([0.5, 1.5, 4.0], 0.3), [np.log(0.15), np.log(0.5), -np.inf])
+    close(family.to_natural(0.5), 0, atol=1e-12)
+    close(family.fit([0.5, 1.5, 2.5, 2.6]), 1 / 3)
+    with pytest.raises(sg.ConvergenceError, match="boundary"):
+        family.fit([0.5, 1.5])

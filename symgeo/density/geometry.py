@@ -7,7 +7,7 @@ import numpy as np
 
 from symgeo.algebra.simplify import simplified, simplify
 from symgeo.density.frame import find_line
-from symgeo.density.moments import Moments
+from symgeo.density.moments import Index, Moments
 from symgeo.density.observations import Observations
 from symgeo.errors import DeclarationError
 from symgeo.graph import ops
@@ -19,6 +19,9 @@ from symgeo.models import Factor, Isometry
 from symgeo.runtime.space import Point
 from symgeo.symbolic.derive import Geometry
 
+# A shift and a scale that are made of these alone take all their values.
+_ONTO = {"variable", "number", "mul", "div", "neg", "log", "sqrt", "power"}
+
 
 def _solved(rows: Sequence[Sequence[Node]], right: Sequence[Node]) -> Point:
     """Gaussian elimination, which needs no pivoting for a metric."""
@@ -26,10 +29,9 @@ def _solved(rows: Sequence[Sequence[Node]], right: Sequence[Node]) -> Point:
         return ()
     (pivot, *lead), first = rows[0], right[0]
     factors = [row[0] / pivot for row in rows[1:]]
-    rest = _solved(
-        [[a - k * b for a, b in zip(row[1:], lead, strict=True)] for row, k in zip(rows[1:], factors, strict=True)],
-        [w - k * first for w, k in zip(right[1:], factors, strict=True)],
-    )  # fmt: skip
+    pairs = list(zip(rows[1:], factors, strict=True))
+    reduced = [[a - k * b for a, b in zip(row[1:], lead, strict=True)] for row, k in pairs]
+    rest = _solved(reduced, [w - k * first for w, k in zip(right[1:], factors, strict=True)])
     return ((first - ops.pair(lead, rest)) / pivot, *rest)
 
 
@@ -43,7 +45,7 @@ class StatisticalGeometry(Geometry):
     def raised(self) -> Point | None:
         if self.is_scalar and has_loops([self.inner]):
             return _solved(self.metric, self.w)
-        return Geometry.raised.func(self)
+        return super().raised
 
     def raise_index(self, covector: Point) -> Point:
         if not has_loops([self.inner, *covector]):
@@ -117,7 +119,9 @@ class DensityGeometry(StatisticalGeometry):
         for row, sample in enumerate(self.domain.samples if moments.shapes else ()):
             numbers = {i: column[row] for i, column in moments.sampled.items() if len(i) == 2}
             if np.isfinite([*numbers.values()]).all():
-                values = {index: as_node(float(x)) for index, x in numbers.items()}
+                values: dict[Index, Node] = {
+                    index: as_node(float(x)) for index, x in numbers.items()
+                }
                 units = [(self._unit(i), self._unit(j)) for i in span for j in span]
                 entries = self.domain.evaluate(
                     [moments.contracted(values, *u) for u in units], sample
@@ -155,8 +159,7 @@ class DensityGeometry(StatisticalGeometry):
         free = [x for x in self.x if x not in signed or x in logged]
         if len(bounds) > len(signed) or self.periods or not depends(line.shift, free):
             return None
-        if not all(y.op in ("variable", "number", "mul", "div", "neg", "log", "sqrt", "exp", "power")
-                   for y in walk([line.shift, line.scale])):  # fmt: skip
+        if any(y.op not in _ONTO for y in walk([line.shift, line.scale])):
             return None
         a, b, c = (moments.values[index] for index in ((0, 0), (0, 1), (1, 1)))
         (root,) = self.tidy([ops.sqrt(a * c - b**2)])

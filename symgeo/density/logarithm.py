@@ -1,4 +1,4 @@
-"""The logarithm of a density, taken factor by factor so that it neither underflows nor overflows."""
+"""The logarithm of a density, factor by factor, so that it neither underflows nor overflows."""
 
 import functools
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from symgeo.algebra.polynomials import TooLarge
 from symgeo.graph import ops
 from symgeo.graph.node import ONE, ZERO, Node, as_node, depends, rewrite, walk
 from symgeo.graph.ops import IMPOSSIBLE
-from symgeo.integrals.line import affine
+from symgeo.integrals.line import affine, spelled
 
 if TYPE_CHECKING:
     from symgeo.density.observations import Observations
@@ -64,7 +64,7 @@ class Logarithm:
         return self._log(*node.args) if node.op == "log" else node
 
     def _log(self, node: Node) -> Node:
-        match node.op, *node.args:
+        match spelled(node):
             case ["number"] if node is ZERO:
                 return IMPOSSIBLE
             case "exp", x:
@@ -110,7 +110,7 @@ class Logarithm:
                 return form.builder.horner(form(ops.log(node)))
             except TooLarge:
                 pass
-        match node.op, *node.args:
+        match spelled(node):
             case "add", a, b if ONE in (a, b):
                 return ops.log1p(b if a is ONE else a)
             case "sub", a, b if a is ONE:

@@ -14,6 +14,7 @@ from symgeo.graph.calculus import derivative
 from symgeo.graph.node import ONE, ZERO, Node, all_of, depends, like
 from symgeo.integrals.line import Line, Z
 from symgeo.integrals.rules import expectation, mass, weighted
+from symgeo.runtime.tiers import Floats
 from symgeo.symbolic.derive import Geometry
 from symgeo.symbolic.domain import Sample
 
@@ -41,6 +42,7 @@ class Moments:
         if not moving:
             raise DeclarationError(f'the density of "{geometry.name}" holds none of its parameters')
         span = range(len(moving))
+        self.sampled: dict[Index, Floats] = {}  # Each moment at the samples, if it has shapes
         self.products = {
             index: math.prod((self.scores[a] for a in index), start=ONE)
             for order in (2, 3)

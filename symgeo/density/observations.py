@@ -29,7 +29,7 @@ _WHOLE_SETS = {
 
 
 def ends(support: Any) -> tuple[Any, Any, bool]:
-    """The least and the greatest point, or None for an infinite one; and whether they are counts."""
+    """The least and the greatest point, or None if infinite; and whether they are counts."""
     if support in _WHOLE_SETS:
         return _WHOLE_SETS[support]
     if isinstance(support, sp.Interval):
@@ -198,10 +198,10 @@ class Observations:
         geometry, domain, step = self.geometry, self.geometry.domain, variable("step", self.x.shape)
         for mean in geometry.x:
             free = not any(depends(c, [mean]) for c in geometry.facts.inequalities)
-            if free and mean.shape == self.x.shape and not self.constraints:
-                if domain.is_zero(*derivative([value], {mean: step, self.x: step})):
-                    short = simplified(*substitute([value], {mean: ZERO}), self.facts)
-                    return substitute([short], {self.x: self.x - mean})[0]
+            alike = free and mean.shape == self.x.shape and not self.constraints
+            if alike and domain.is_zero(derivative([value], {mean: step, self.x: step})[0]):
+                short = simplified(substitute([value], {mean: ZERO})[0], self.facts)
+                return substitute([short], {self.x: self.x - mean})[0]
         return value
 
     @functools.cached_property

@@ -112,12 +112,12 @@ class Part:
         self.geometry = compiler.geometry
         self.constants = tuple(whole.symbols[c] for c in compiler.declaration.constants)
 
-    def pulled(self, formulas: Sequence[Node], **more: Point) -> Point:
-        """The part's formulas in the product's point and tangents; `more` overrides u, v or w."""
+    def pulled(self, formulas: Sequence[Node]) -> Point:
+        """The part's formulas in the product's point and tangents."""
         own, whole = self.geometry, self.whole
         values = dict(zip(own.x + own.constants, self.point + self.constants, strict=True))
         for name in "uvw":
-            moved = more.get(name) or along(self.point, whole.x, getattr(whole, name))
+            moved = along(self.point, whole.x, getattr(whole, name))
             values.update(zip(getattr(own, name), moved, strict=True))
         return substitute(formulas, values)
 
@@ -158,7 +158,8 @@ class ProductGeometry(StatisticalGeometry):
 
     @functools.cached_property
     def lowered(self) -> Point:
-        return self._plain and self._blocks("lowered") or self.tidy(gradient(self.inner, self.u))
+        blocks = self._blocks("lowered") if self._plain else None
+        return blocks or self.tidy(gradient(self.inner, self.u))
 
     @functools.cached_property
     def cubic(self) -> Point:
@@ -169,10 +170,9 @@ class ProductGeometry(StatisticalGeometry):
 
     @functools.cached_property
     def raised(self) -> Point | None:
-        return self._blocks("raised") if self._plain else StatisticalGeometry.raised.func(self)
+        return self._blocks("raised") if self._plain else super().raised
 
     @functools.cached_property
     def connection(self) -> Point:
-        return (
-            self._plain and self._blocks("connection") or StatisticalGeometry.connection.func(self)
-        )
+        blocks = self._blocks("connection") if self._plain else None
+        return blocks or super().connection

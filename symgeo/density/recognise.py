@@ -56,10 +56,10 @@ def _split(observations: Observations, form: NormalForm) -> tuple[_Terms, Poly] 
     level, terms = groups.pop((), {}), _Terms(parameters)
 
     def order(function: Monomial) -> tuple[Any, ...]:
-        """As a textbook would: by the first parameter that each θ holds, and then simplest first."""
+        """As in a textbook: by the first parameter that each θ holds, then simplest first."""
         atoms = poly.atoms(groups[function])
         used = [i for i, p in enumerate(parameters) if any(depends(atom, [p]) for atom in atoms)]
-        size = sum(abs(e) + (e < 0) for _, e in function)
+        size = sum(float(e if e > 0 else 1 - e) for _, e in function)
         return used[:1], cost([atom for atom, _ in function]), size, [a.op for a, _ in function]
 
     for function in sorted(groups, key=order):

@@ -26,7 +26,7 @@ def is_random(value: Any) -> bool:
 
 def of_random_variable(random: Any, variable: Any) -> tuple[Any, Any, Any]:
     """The density, the variable and the support of a `sympy.stats` variable."""
-    distribution = getattr(random.pspace, "distribution", None)
+    distribution: Any = getattr(random.pspace, "distribution", None)
     if not hasattr(distribution, "set") or not random.symbol.is_Symbol:
         raise DeclarationError(f"{random} must be one `sympy.stats` variable with scalar values")
     counts = not getattr(random.pspace, "is_Continuous", False)
@@ -60,7 +60,7 @@ def _counts(distribution: Any) -> Any:
 
 
 def _is_cut(density: Any) -> bool:
-    pieces = density.args if isinstance(density, sp.Piecewise) else ()
+    pieces: Any = density.args if isinstance(density, sp.Piecewise) else ()
     return len(pieces) == 2 and pieces[1].args == (0, sp.true)
 
 

@@ -38,7 +38,7 @@ class Likelihood:
             if not numbers:
                 raise Unsupported(f"fit the parts of {f.name} one by one: they are independent")
             found = [self._scoring.fit(sample.only(k)) for k in range(len(sample.weights))]
-            arrays = [np.reshape(found, (len(found), *f.space.axes[0]))]  # type: ignore[arg-type]
+            arrays: list[np.ndarray] = [np.array(found)]
         else:
             closed = numbers and f.has("from_expectation")
             arrays = self._exact(sample) if closed else self._through_means(sample)

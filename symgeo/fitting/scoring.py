@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -107,14 +108,14 @@ class _Climb:
         groups = [*itertools.combinations(range(family.size), min(family.size, 2))]
         for group in groups * min(len(groups), 2):
             options = [[y[i], *guesses] for i in group]
-            tries = np.tile(y, (np.prod([*map(len, options)]), 1))
+            tries = np.tile(y, (math.prod(map(len, options)), 1))
             tries[:, group] = [*itertools.product(*options)]
             terms = family.rough(self.x[rows], tries[:, None] if family.size > 1 else tries)
             y = tries[np.argmax(terms @ self.weights[rows])]
         return y
 
     def _search(self, y: Floats, direction: Floats, slope: float, exact: bool) -> float:
-        """How far along a rising direction the slope vanishes; near enough to that unless `exact`."""
+        """How far along a rising direction the slope vanishes; roughly, unless `exact`."""
 
         @functools.cache
         def rise(t: float) -> float:
@@ -126,7 +127,10 @@ class _Climb:
             low, high = high, 2 * high
         if rise(high) >= 0:
             return high
-        clipped = lambda t: np.clip(rise(t), -4, 4) if t else 1.0  # noqa: E731
+
+        def clipped(t: float) -> float:
+            return max(-4.0, min(rise(t), 4.0)) if t else 1.0
+
         return brentq(clipped, low, high, xtol=1e-16, maxiter=200, disp=False)
 
     def _move(self, y: Floats, direction: Floats, score: Floats, exact: bool) -> Floats:
@@ -134,8 +138,8 @@ class _Climb:
         slope = score @ direction
         if not slope > 0:
             return y
-        direction = direction / max(1, np.sqrt(slope))
-        step = self._search(y, direction, score @ direction, exact) * direction
+        direction = direction / max(1.0, float(np.sqrt(slope)))
+        step = self._search(y, direction, float(score @ direction), exact) * direction
         least = self.value(y)
         for _ in range(40):
             if self.value(y + step) >= least - 1e-10 * (1 + abs(least)):
@@ -160,6 +164,8 @@ class _Climb:
             score, metric = self.score(y), self.family.metric(self._given(y), errors="nan")
             if not (np.isfinite(score).all() and np.isfinite(metric).all()) or sweeps > _SWEEPS:
                 break
+            if not self._has_room(y, metric):
+                break
             scales = np.sqrt(np.diag(metric))
             natural = (
                 np.linalg.lstsq(metric / scales / scales[:, None], score / scales, 1e-14)[0]
@@ -180,11 +186,14 @@ class _Climb:
             y = new
         raise self._failure(y)
 
+    def _has_room(self, y: Floats, metric: Floats) -> bool:
+        """Whether the domain goes on for 1e-5 in the metric, both ways along each coordinate."""
+        steps = np.diag(1e-5 / np.sqrt(np.diag(metric)))
+        return all(self.family.contains(self._point(z)) for z in (*(y + steps), *(y - steps)))
+
     def _interior(self, y: Floats, step: Floats) -> Floats:
         """Towards a boundary the metric may vanish, and with it the length of steps that go on."""
-        if (np.abs(step) > 1e-6 * (1 + np.abs(y))).any() or not self.family.contains(
-            self._point(y)
-        ):
+        if (np.abs(step) > 1e-6 * (1 + np.abs(y))).any():
             raise self._failure(y)
         return self._point(y)
 

@@ -147,7 +147,7 @@ class Exporter:
         return kind(a=a, b=b, name=f.name)()
 
     def _candidates(self, p: Any) -> Iterator[Callable[[], Any]]:
-        """SciPy's distributions of vectors and matrices, each at the parameters that would match."""
+        """SciPy's distributions of vectors and matrices, at the parameters that would match."""
         manifold, side = self.manifold, self.f.coordinates("expectation")
         eta = side.arrays(manifold.to_expectation(p), "η")
         if len(eta) == 1 and self.f.observed[0].get("counts"):
@@ -178,7 +178,7 @@ class Exporter:
         return np.allclose(ours, np.ravel([theirs(x) for x in draws]), rtol=1e-7, atol=1e-7)
 
     def _match(self, p: Any) -> Any:
-        """SciPy has no general distribution of vectors, so one of its own must have this density."""
+        """SciPy has no general distribution of vectors: one of its own must have this density."""
         single = len(self.f.observed) == 1 and self.f.has("statistic")
         for make in self._candidates(p) if single else ():
             try:

@@ -1,4 +1,4 @@
-"""The divergences that are functions of Jensen gaps, for the symbolic side and the kernels alike."""
+"""The divergences that are functions of Jensen gaps, for SymPy and the kernels alike."""
 
 from collections.abc import Callable
 from typing import NamedTuple

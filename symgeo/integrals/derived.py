@@ -15,6 +15,7 @@ _OF_PAIR: dict[str, Callable[..., Any]] = {
     "jeffreys": information.jeffreys,
     "mixture_gap": information.mixture_gap,
     "affinity_gap": information.bhattacharyya,
+    "shortfall": information.shortfall,
     "tail_exponents": information.tail_exponents,
 }
 

@@ -40,7 +40,11 @@ def _curvature(x: Node) -> Node:
 
 
 def kl(p: Line, q: Line) -> Node:
-    return _pair(p, q, lambda a, b: _excess(density(a), density(b), a - b))
+    def integrand(a: Node, b: Node) -> Node:
+        value = _excess(density(a), density(b), a - b)
+        return ops.where((a > UNDERFLOW) | (b > UNDERFLOW), value, 0)
+
+    return _pair(p, q, integrand)
 
 
 def jeffreys(p: Line, q: Line) -> Node:
@@ -76,18 +80,29 @@ def mixture_gap(p: Line, q: Line, weight: Node) -> Node:
     return _pair(p, q, integrand)
 
 
-def bhattacharyya(p: Line, q: Line, weight: Node) -> Node:
-    """−log c, with c = ∫ p^α q^(1−α): from 1 − c while that is small, and else from c."""
+def _affinity(p: Line, q: Line, weight: Node) -> tuple[Node, Node]:
+    """1 − c and c = ∫ p^α q^(1−α), each by its own integral."""
     q = q.seen_from(p)
     a, b = _known(p.log_density), _known(q.log_density)
-    mean = weight * a + (1 - weight) * b
     lost = (a <= -(2**500)) & (b <= -(2**500))
-    tilted = ops.where(lost, 0, density(mean))
+    tilted = ops.where(lost, 0, density(weight * a + (1 - weight) * b))
     # α p + (1 − α) q − p^α q^(1−α), as a sum of two terms that are each of second order
-    shortfall = weight * _excess(tilted, density(a), (1 - weight) * (b - a))
-    shortfall += (1 - weight) * _excess(tilted, density(b), weight * (a - b))
-    near, whole = integrate([p, q], shortfall), integrate([p, q], tilted)
-    return ops.where(abs(near) < 0.5, -ops.log1p(-near), -ops.log(whole))
+    short = weight * _excess(tilted, density(a), (1 - weight) * (b - a))
+    short += (1 - weight) * _excess(tilted, density(b), weight * (a - b))
+    short = ops.where((a > UNDERFLOW) | (b > UNDERFLOW) | (tilted > 0), short, 0)
+    return integrate([p, q], short), integrate([p, q], tilted)
+
+
+def shortfall(p: Line, q: Line, weight: Node) -> Node:
+    """1 − ∫ p^α q^(1−α)."""
+    return _affinity(p, q, weight)[0]
+
+
+def bhattacharyya(p: Line, q: Line, weight: Node) -> Node:
+    """−log c: from 1 − c while that is small, and else from c, unless it has underflowed."""
+    near, whole = _affinity(p, q, weight)
+    far = -ops.log(ops.where(whole > 2.0**-1000, whole, -1))
+    return ops.where(abs(near) < 0.5, -ops.log1p(-near), far)
 
 
 def tail_exponents(p: Line, q: Line, weight: Node) -> list[Node]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symgeo.algebra.normal_form import Facts, NormalForm
 from symgeo.graph import ops
@@ -94,6 +94,11 @@ class Line(NamedTuple):
         return Line(self.support, density - ops.log(ratio), other.shift, other.scale, peaks, kinks)
 
 
+def spelled(node: Node) -> tuple[Any, ...]:
+    """The operation and its arguments, to match on."""
+    return node.op, *node.args
+
+
 def _positive(node: Node) -> bool:
     """Whether a product has a factor that is positive by its form."""
     if node.op in ("mul", "div", "power", "sqrt"):
@@ -103,7 +108,7 @@ def _positive(node: Node) -> bool:
 
 def _log_size(node: Node) -> Node:
     """log |x| for a product whose factors may underflow."""
-    match node.op, *node.args:
+    match spelled(node):
         case "mul", a, b:
             return _log_size(a) + _log_size(b)
         case "div", a, b:
@@ -128,7 +133,7 @@ def _log(node: Node) -> Node:
     if inner.op == "expm1" and depends(inner, [Z]):  # Its argument may underflow near an end.
         (x,) = inner.args
         return ops.where(x * x < 2.0**-240, _log_size(x), ops.log(node))
-    match node.op, *node.args:
+    match spelled(node):
         case "exp", x:
             return x
         case "sigmoid", x:
@@ -143,7 +148,7 @@ def _log(node: Node) -> Node:
 
 
 def _stable(node: Node) -> Node:
-    match node.op, *node.args:
+    match spelled(node):
         case "log", x:
             return _log(x)
         case "log1p", x if x.op == "exp":
@@ -215,7 +220,7 @@ def kinks_on_line(log_density: Node, x: Node, support: Support, *, squares: bool
 
 
 def find_peak(log_density: Node, support: Support) -> Peak:
-    """A mode, and the larger of the distances on its two sides over which the density falls by e."""
+    """A mode, and the distance over which the density falls by e on its wider side."""
     t, (low, high, counts) = ops.abscissa(), support
 
     def at(z: Node) -> Node:

@@ -103,6 +103,8 @@ class Divergences(Base):
 
         def build(p: Point, q: Point, given: Point = ()) -> Node:
             a = given[0] if alpha is None else as_node(alpha)
+            if name == "hellinger" and f.has("shortfall"):  # It needs no c, which may underflow.
+                return ops.sqrt(ops.minimum(1, separation(f.scalar("shortfall", p, q, a))))
             return finish(a, *(separation(f.scalar(formula, p, q, w)) for w in weights(a)))
 
         arguments = ("p", "q", "alpha") if alpha is None else ("p", "q")
@@ -135,10 +137,10 @@ class Divergences(Base):
     def _jensen(self, name: str, p: Any, q: Any, alpha: Any, errors: str) -> Any:
         f, sides = self.formulas, getattr(self.formulas.module, "JENSEN_SIDES", [])
         wanted = FORMS[name].side
-        if f.has("log_density") and (wanted or f.has("natural")):
-            # A mixture of given components has a potential, but its gaps are better integrated whole.
-            if f.has("line") or (wanted and wanted not in sides):
-                return self._integrate(name, wanted or "expectation", p, q, alpha, errors)
+        # A mixture of given components has a potential, but its gaps are better integrated whole.
+        mixes_components = f.has("line") and f.has("natural")
+        if mixes_components or (wanted and wanted not in sides and f.has("log_density")):
+            return self._integrate(name, wanted or "expectation", p, q, alpha, errors)
         f.need("natural")
         side = side_of(name, f.name, f.kind, sides)
         if not f.has(f"{side}_jensen"):
@@ -200,7 +202,7 @@ class Divergences(Base):
         )  # fmt: skip
 
     def jensen_shannon(self, p: Any, q: Any, *, errors: str = "raise") -> Any:
-        """(KL(p : m) + KL(q : m)) / 2 with m = (p + q) / 2, in nats: the divergence, not its root."""
+        """(KL(p : m) + KL(q : m)) / 2 with m = (p + q) / 2, in nats; not its root."""
         return self._jensen("jensen_shannon", p, q, 0.5, errors)
 
     def skew_kl(self, p: Any, q: Any, alpha: Any, *, errors: str = "raise") -> Any:

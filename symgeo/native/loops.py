@@ -50,7 +50,9 @@ class _Sum:
         self.value, self.size, self.noise = _cell(0), _cell(0), _cell(0)
 
     def terms(self, found: Mapping[Node, Any], weight: Lanes) -> _Term:
-        noise = found[self.error].hi * weight if self.error in found else None
+        noise = (
+            None if self.error is None or self.error not in found else found[self.error].hi * weight
+        )
         size = functools.reduce(operator.add, (abs(found[x].hi) for x in self.parts))
         return _Term(found[self.body].hi * weight, size * weight, noise)
 

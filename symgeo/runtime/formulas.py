@@ -15,8 +15,17 @@ from symgeo.runtime.pointwise import Result, Signature
 from symgeo.runtime.space import Block, Constraint, Point, Space
 
 # What a family with one scalar variable gets by quadrature, unless its module has a closed form:
-# `mixture_gap` is the skew Jensen–Shannon divergence, and `affinity_gap` is −log ∫ p^α q^(1−α).
-_INTEGRALS = ("entropy", "kl", "jeffreys", "mixture_gap", "affinity_gap", "tail_exponents")
+# `mixture_gap` is the skew Jensen–Shannon divergence, `affinity_gap` is −log c and `shortfall`
+# is 1 − c, with c = ∫ p^α q^(1−α).
+_INTEGRALS = (
+    "entropy",
+    "kl",
+    "jeffreys",
+    "mixture_gap",
+    "affinity_gap",
+    "shortfall",
+    "tail_exponents",
+)
 
 
 class Formulas:

@@ -116,7 +116,7 @@ class Program:
         return RowFormula(self.inputs, outputs, code, self.dims)
 
     def _floor(self, arithmetic: Arithmetic) -> Fraction:
-        """No precision shows that an integral which cancels is exactly 0, so its last tier stops."""
+        """No precision shows that an integral is exactly 0, so its last tier has a floor."""
         plain = not any(node.op in ("divergence", "separation") for node in self.nodes)
         if arithmetic.exact_zeros and plain and has_loops(_flat(self.outputs)):
             return max(self.floor, Fraction(2) ** -42)

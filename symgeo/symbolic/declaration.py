@@ -108,11 +108,12 @@ def _encode(value: Any) -> Any:
         return ("predicate", str(value.function.name), *map(_encode, value.arguments))
     if isinstance(value, Str):
         return ("text", value.name)
-    if isinstance(type(value), _SINGLETON):
-        return ("singleton", type(value).__name__)
-    if _CLASSES.get(type(value).__name__) is not type(value):
-        raise DeclarationError(f"{type(value).__name__} has no kernel, in {value}")
-    return (type(value).__name__, *map(_encode, value.args))
+    kind = type(value)
+    if isinstance(kind, _SINGLETON):
+        return ("singleton", kind.__name__)
+    if _CLASSES.get(kind.__name__) is not kind:
+        raise DeclarationError(f"{kind.__name__} has no kernel, in {value}")
+    return (kind.__name__, *map(_encode, value.args))
 
 
 def _decode(data: Any) -> Any:

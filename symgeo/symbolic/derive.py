@@ -126,7 +126,7 @@ class Geometry:
 
     @functools.cached_property
     def coordinates(self) -> dict[str, Point]:
-        """θ and η. The undeclared side solves Jᵀ y = ∂φ/∂λ, where J is the declared side's Jacobian."""
+        """θ and η. The other side solves Jᵀ y = ∂φ/∂λ, with J the declared side's Jacobian."""
         unknowns = like("dual", self.affine)
         pairs = zip(
             pullback(self.affine, unknowns, self.x), gradient(self.declared, self.x), strict=True
