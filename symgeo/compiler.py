@@ -68,7 +68,11 @@ class Compiler:
         if self.parts:
             return Joint(self.geometry, self.legendre, self.parts)
         has_one = own.statistic or own.components or own.density is not None
-        return Single(self.geometry, self.legendre) if has_one else None
+        return (
+            Single(self.geometry, self.legendre)
+            if has_one and not isinstance(own.variable, tuple)
+            else None
+        )
 
     @functools.cached_property
     def model(self) -> Model | None:

@@ -168,6 +168,7 @@ def test_counts():
     close(poisson.jensen_shannon(5.0, 40.0), gap.sum())
     wide = stats.nbinom(0.7, 1e-3).pmf(np.arange(60_000))
     close(sg.load("negative_binomial", successes=0.7).entropy(1e-3), special.entr(wide).sum())
+    assert sg.load("binomial", trials=1000).entropy([0, 1]).tolist() == [0, 0]
     p = [0.2, 0.0, 0.5, 0.3]
     close(sg.load("multinomial", trials=9).entropy(p), stats.multinomial(9, p).entropy())
 
@@ -221,3 +222,13 @@ def test_components_with_their_own_supports():
     close(family.fit([0.5, 1.5, 2.5, 2.6]), 1 / 3)
     with pytest.raises(sg.ConvergenceError, match="boundary"):
         family.fit([0.5, 1.5])
+
+
+def test_a_support_with_gaps():
+    spin = sg.exponential_family(
+        "spin", parameters=[m], cumulant=sp.log(2 * sp.cosh(m)),
+        variable=x, statistic=[x], support=sp.FiniteSet(-1, 1),
+    ).compile()  # fmt: skip
+    up = special.expit(0.6)
+    close(spin.log_density([1, -1, 0], 0.3), [np.log(up), np.log1p(-up), -np.inf])
+    close(spin.entropy(0.3), stats.bernoulli(up).entropy())

@@ -45,6 +45,14 @@ def ends(support: Any) -> tuple[Any, Any, bool]:
     return None if low.is_infinite else low, None if high.is_infinite else high, counts
 
 
+def _scattered(support: Any) -> bool:
+    """Whether a set can be tested for a point, but has gaps that no rule here integrates over."""
+    if isinstance(support, sp.Range):
+        return bool(support.step != 1 and support.is_finite_set)
+    gaps = isinstance(support, sp.FiniteSet) and not _consecutive(support)
+    return gaps or isinstance(support, sp.Union)
+
+
 def _consecutive(points: Any) -> bool:
     return all(x.is_Integer for x in points) and points.sup - points.inf + 1 == len(points)
 
@@ -78,8 +86,8 @@ class Observations:
 
     @functools.cached_property
     def support(self) -> Support | None:
-        """None unless an observation is one number."""
-        if self.x.shape:
+        """None unless an observation is one number, from an interval or a range."""
+        if self.x.shape or (self.declaration.statistic and _scattered(self.declaration.support)):
             return None
         *bounds, counts = ends(self.declaration.support)
         low, high = (None if end is None else self._fixed(end, "the support") for end in bounds)
@@ -107,6 +115,12 @@ class Observations:
     def constraints(self) -> list[Constraint]:
         x, name, support = self.x, str(self.symbol), self.declaration.support
         whole = [Constraint(f"{name} must be whole", ops.equal(ops.floor(x), x), x)] * self.counts
+        if self.support is None and not x.shape:
+            pieces = support.args if isinstance(support, sp.Union) else [support]
+            pieces = [sp.FiniteSet(*s) if isinstance(s, sp.Range) else s for s in pieces]
+            test = sp.Or(*(piece.as_relational(sp.Dummy("x", real=True)) for piece in pieces))
+            test = test.xreplace(dict.fromkeys(test.atoms(sp.Dummy), self.symbol))
+            return [Constraint(f"{name} must lie in {support}", self.read(test, "the support"), x)]
         if self.support is None:
             if not isinstance(support, tuple | None):
                 raise DeclarationError(

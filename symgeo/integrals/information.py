@@ -16,7 +16,9 @@ from symgeo.integrals.rules import UNDERFLOW, density, expectation, integrate
 def entropy(line: Line) -> Node:
     """−E[log p(x)]."""
     slope = line.support.log_slope(line.shift + line.scale * Z)
-    return expectation(line, slope - line.log_density) + ops.log(line.scale)
+    value = expectation(line, slope - line.log_density) + ops.log(line.scale)
+    # A certain count leaves only the rounding of its normaliser.
+    return ops.where(abs(value) < 2.0**-85, 0, value) if line.support.counts else value
 
 
 def _pair(p: Line, q: Line, integrand: Callable[[Node, Node], Node]) -> Node:

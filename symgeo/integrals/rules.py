@@ -94,7 +94,8 @@ def _summation(lines: Sequence[Line]) -> Rule:
     heads = [end + sign * j for end, sign, j in ((low, 1, k), (high, -1, k)) if end is not None]
     if len(heads) == 2:
         heads = [ops.where(k < _HEAD, heads[0], heads[1] + _HEAD)]
-    z = ops.where(whole, start + k, heads[0] if heads else ZERO)
+    # `floor` tells the error bounds that these sums of integers are exact.
+    z = ops.floor(ops.where(whole, start + k, heads[0] if heads else ZERO))
     count = ops.where(whole, stop - start + 1, _HEAD * len(support.gaps(Z)))
     inner = functools.reduce(Node.__mul__, map(_fade, support.gaps(Z)), ONE)
     between = _quadrature([peak for line in lines for peak in line.peaks], low, high)
