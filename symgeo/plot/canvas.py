@@ -110,7 +110,7 @@ class Canvas:
         else:
             boxes = [view(ax)] if np.isfinite(ax.dataLim.get_points()).all() else []
             if np.isfinite(xy).any():
-                boxes.append(self._cropped(widened(bounds(xy), 0.4), xy))
+                boxes.append(self._around(xy))
             box = bounds(np.array(boxes)) if boxes else self._somewhere()
         free = [ax.get_autoscalex_on(), ax.get_autoscaley_on()]
         _fix(ax, np.where(free, box, view(ax)))
@@ -130,22 +130,25 @@ class Canvas:
         return self._extent
 
     def _somewhere(self) -> Floats:
-        """A box round some point, a few units of the metric wide."""
-        chart = self.chart
-        if (centre := chart.inner_point()) is None:
-            raise DomainError(f"no point of {chart.space.name} was found to look at: give limits")
-        if chart.is_hilbert:
-            return bounds(chart.xy(chart.space.ball_boundary(centre, 1.5, 64)))
-        at, reach = chart.xy(centre), 1.5 * np.hypot(*chart.drawn_frame(centre))
-        reach = np.where(chart.layout.periods > 0, np.maximum(reach, chart.layout.periods), reach)
-        return self._cropped(np.array([at - reach, at + reach]), at[None])
+        if (centre := self.chart.inner_point()) is None:
+            raise DomainError(f"no point of {self.chart.space.name} was found: give the limits")
+        return self._around(self.chart.xy(centre)[None])
+
+    def _around(self, xy: Floats) -> Floats:
+        """A box round some places, whose sides are of a like length in the metric."""
+        box, reach = bounds(xy), self.chart.reach(xy[:: 1 + len(xy) // 16])
+        length = ((box[1] - box[0]) / reach).max() or 4.0
+        half = np.fmax(0.75 * (box[1] - box[0]), 0.4 * length * reach)
+        half = np.where(self.chart.layout.periods > 0, np.maximum(half, length * reach), half)
+        return self._cropped(widened(box.mean(axis=0) + [[-1], [1]] * half, 0.05), xy)
 
     def _cropped(self, box: Floats, keep: Floats) -> Floats:
         """Without the margins that lie outside the domain, or beyond one turn of an angle."""
         half = np.where(self.chart.layout.periods > 0, self.chart.layout.periods / 2, np.inf)
         box = np.clip(box, -half, half)
         places = grid(box, np.linspace(0, 1, 65)).reshape(-1, 2)
-        return bounds(np.vstack([places[self.chart.locate(places)[0]], keep]))
+        kept = bounds(np.vstack([places[self.chart.locate(places)[0]], keep]))
+        return widened(kept, 0.02)
 
 
 def _extent(chart: Chart, centre: Any) -> Floats | None:

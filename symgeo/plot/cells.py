@@ -5,30 +5,40 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 
 from symgeo.errors import ConvergenceError, DomainError, Unsupported
 from symgeo.plot.canvas import INK, Canvas
 from symgeo.plot.chart import Chart
-from symgeo.plot.curves import SPOKES, measure_options, segment, skew, styled
+from symgeo.plot.curves import measure_options, segment, skew, styled
 from symgeo.plot.sampling import OUTSIDE, Raster
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.points import PointSet
 
+_TIE = 1e-9
+
+
+def _owners(chart: Chart, P: Any, sites: PointSet, options: dict) -> Any:
+    space = chart.space
+    if chart.is_hilbert:  # Its bisectors can be regions, which rounding would speckle.
+        values = space.pairwise(P, sites[:], errors="nan", progress=False)
+    else:
+        try:
+            return space.voronoi(P, sites[:], **options)
+        except ConvergenceError:  # Nobody owns a place at which a solver fails.
+            rest = {name: value for name, value in options.items() if name != "side"}
+            left = options["side"] == "left"
+            sets = (sites[:], P) if left else (P, sites[:])
+            values = space.pairwise(*sets, errors="nan", progress=False, **rest)
+            values = values.T if left else values
+    least = values.min(axis=1, keepdims=True)
+    return np.where(least[:, 0] < np.inf, (values <= least * (1 + _TIE)).argmax(axis=1), OUTSIDE)
+
 
 def _nearest(chart: Chart, sites: PointSet, options: dict, xy: Floats) -> Any:
-    """The site that owns each place. Nobody owns one at which a solver fails."""
-    inside, point = chart.locate(xy)
-    labels, rows = np.full(len(xy), OUTSIDE), chart.own.rows
-    places, flat = np.flatnonzero(inside), rows.flat(point)
-    while len(places):
-        try:
-            labels[places] = chart.space.voronoi(rows.point(flat), sites[:], **options)
-            break
-        except ConvergenceError as error:
-            if not (failed := [index[0] for index in error.indices]):
-                raise
-            places, flat = np.delete(places, failed), np.delete(flat, failed, axis=0)
+    """The site that owns each place."""
+    (inside, P), labels = chart.locate(xy), np.full(len(xy), OUTSIDE)
+    if inside.any():
+        labels[inside] = _owners(chart, P, sites, options)
     return labels
 
 
@@ -56,11 +66,7 @@ def bisector(
     canvas = Canvas(space, coordinates, ax, limits)
     chart = canvas.chart
     options, sites = measure_options(chart, measure, side, skew(alpha)), _pair(chart, p, q)
-    if chart.is_hilbert:
-        xy = chart.xy(space.bisector(sites[0], sites[1], 4 * SPOKES))
-        canvas.window(chart.xy(sites[:]))
-    else:
-        xy = _diagram(canvas, sites, options).edge(0)
+    xy = _diagram(canvas, sites, options).edge(0)
     canvas.line(xy, **styled(style, color=INK, linewidth=1.25))
     canvas.dots(chart.xy(sites[:]))
     return canvas.ax
@@ -79,20 +85,15 @@ def voronoi(
     chart = canvas.chart
     options = measure_options(chart, measure, side, skew(alpha))
     given = chart.read(sites, "sites").complete("a Voronoi diagram")
-    each, xy = range(len(given)), chart.xy(given[:])
-    if chart.is_hilbert:
-        edges = [chart.xy(space.voronoi_cell(given[:], i, 2 * SPOKES)) for i in each]
-        regions = [Path(edge[np.isfinite(edge).all(axis=1)], closed=True) for edge in edges]
-        canvas.window(xy)
-    else:
-        raster = _diagram(canvas, given, options)
-        edges, regions = [raster.edge(i) for i in each], [raster.region(i) for i in each if fill]
+    raster, xy = _diagram(canvas, given, options), chart.xy(given[:])
     look = styled(style, color=INK, linewidth=1)
-    for i in each:
+    for i in range(len(given)):
         if fill:
-            patch = PathPatch(regions[i], facecolor=f"C{i}", alpha=0.3, linewidth=0, zorder=0.6)
+            patch = PathPatch(
+                raster.region(i), facecolor=f"C{i}", alpha=0.3, linewidth=0, zorder=0.6
+            )
             canvas.ax.add_artist(patch).set_in_layout(False)
-        canvas.line(edges[i], xy, **look)
+        canvas.line(raster.edge(i), xy, **look)
         look["label"] = None
     canvas.dots(xy)
     return canvas.ax
@@ -114,7 +115,7 @@ def chernoff(
     path = segment(chart, sites[0], sites[1], alpha=1)
     canvas.window(path)
     canvas.line(path, color="C1", label="e-geodesic")
-    bisector(space, p, q, "kl", "left", coordinates=coordinates, ax=canvas.ax, label="bisector")
+    bisector(space, p, q, "kl", "right", coordinates=coordinates, ax=canvas.ax, label="bisector")
     label = f"Chernoff point: {found.information:.3g} nats"
     canvas.dots(chart.xy(found.point), marker="*", markersize=12, color="C3", label=label)
     canvas.ax.legend(fontsize="small")

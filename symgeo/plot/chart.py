@@ -10,12 +10,15 @@ from symgeo.hilbert.base import Cone
 from symgeo.loading import load
 from symgeo.manifold.manifold import Manifold
 from symgeo.plot.layout import Layout, plane_sizes
+from symgeo.plot.sampling import bounds
 from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.points import PointSet
 
 _LETTERS = {"parameters": "", "natural": "θ", "expectation": "η"}
-_STEP = 1e-5  # Of a central difference, as a length in the metric
+_STEP = 1e-5  # Of a finite difference, as a length in the metric
+_ANGLES = np.linspace(0, 2 * np.pi, 65)
+CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
 
 
 def _sums(space: Space) -> list[float | None]:
@@ -130,11 +133,22 @@ class Chart:
             entries = np.stack([a**-0.5, 0 * a, -b / a / height, 1 / height], axis=-1)
         return entries.reshape(*np.shape(a), 2, 2)
 
-    def drawn_frame(self, point: Any) -> Floats:
-        """The same tangents on the page."""
-        frame = self.frame(point)
-        if self.layout is self.own:
-            return frame
-        at = self.own.xy(point)[..., None, :]
-        ahead, behind = (self.xy(self.own.point(at + h * frame)) for h in (_STEP, -_STEP))
-        return (ahead - behind) / (2 * _STEP)
+    def unit_balls(self, P: Any) -> list[Floats]:
+        """For each point of a list, the outline of its tangents of norm 1, on the page."""
+        if self.is_hilbert:
+            return [
+                (self.xy(self.space.ball_boundary(p, _STEP, 64, errors="nan")) - self.xy(p)) / _STEP
+                for p in map(self.own.rows.point, self.own.rows.flat(P))
+            ]
+        frame = self.frame(P)
+        if self.layout is not self.own:
+            at = self.own.xy(P)[..., None, :]
+            ahead, behind = (self.xy(self.own.point(at + h * frame)) for h in (_STEP, -_STEP))
+            frame = (ahead - behind) / (2 * _STEP)
+        return list(CIRCLE @ frame)
+
+    def reach(self, xy: Floats) -> Floats:
+        """How wide and high one unit of length typically is at these places; NaN if unknown."""
+        inside, P = self.locate(xy)
+        sizes = [abs(ball).max(axis=0) for ball in self.unit_balls(P)] if inside.any() else []
+        return bounds(np.array(sizes), 50)[0]

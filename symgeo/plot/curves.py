@@ -20,7 +20,7 @@ from symgeo.runtime.tiers import Floats
 
 _NAMES = {1: " (e)", 0: " (Fisher–Rao)", -1: " (m)"}
 _COLOURS = {0: "C0", 1: "C1", -1: "C2"}
-SPOKES = 1024  # Of the outlines that a Hilbert space traces
+_SPOKES = 512  # Of the outlines that a Hilbert space traces
 
 
 def styled(style: dict[str, Any], **defaults: Any) -> dict[str, Any]:
@@ -161,7 +161,7 @@ def _in_view(xy: Floats) -> Floats:
 def _sphere(chart: Chart, centre: Any, radius: float, options: dict) -> tuple[Floats, Any]:
     """The outline of a ball, and the box to show unless that is all of it."""
     if chart.is_hilbert:
-        return chart.xy(chart.space.ball_boundary(centre, radius, SPOKES)), None
+        return chart.xy(chart.space.ball_boundary(centre, radius, _SPOKES)), None
 
     def curve(turns: Floats) -> Floats:
         directions = _compass(chart, centre, turns)

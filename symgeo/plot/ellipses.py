@@ -9,8 +9,8 @@ from symgeo import hilbert
 from symgeo.errors import DomainError
 from symgeo.loading import load
 from symgeo.plot.canvas import INK, LITERAL, new_axes
+from symgeo.plot.chart import CIRCLE
 from symgeo.plot.curves import lengths, positive, styled
-from symgeo.plot.fields import CIRCLE
 from symgeo.runtime.tiers import Floats
 
 # The label, the colour and α of each kind of geodesic

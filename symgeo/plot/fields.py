@@ -16,9 +16,6 @@ from symgeo.plot.layout import CORNERS
 from symgeo.plot.sampling import grid
 from symgeo.runtime.tiers import Floats
 
-_ANGLES = np.linspace(0, 2 * np.pi, 65)
-CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
-_SMALL = 1e-5  # A Hilbert ball of this radius has the shape of the norm's.
 _PIXELS = 160
 
 
@@ -37,17 +34,6 @@ def _lattice(chart: Chart, box: Floats, count: int) -> Floats:
     return grid(box, (np.arange(count) + 0.5) / count).reshape(-1, 2)
 
 
-def _unit_balls(chart: Chart, P: Any) -> list[Floats]:
-    """The tangents of norm 1 at each point, on the page."""
-    if not chart.is_hilbert:
-        return list(CIRCLE @ chart.drawn_frame(P))
-    each = map(chart.own.rows.point, chart.own.rows.flat(P))
-    return [
-        (chart.xy(chart.space.ball_boundary(p, _SMALL, 64, errors="nan")) - chart.xy(p)) / _SMALL
-        for p in each
-    ]
-
-
 def metric(
     space: Any, P: Any = None, radius: float | None = None, *, count: int = 9,
     coordinates: str = "parameters", limits: Any = None, ax: Axes | None = None, **style: Any,
@@ -64,7 +50,7 @@ def metric(
     given = None if P is None else chart.read(P, "P").complete("a field of ellipses")[:]
     box = canvas.window(None if given is None else chart.xy(given))
     at = _located(chart, _lattice(chart, box, count))[1] if given is None else given
-    pairs = zip(chart.xy(at), _unit_balls(chart, at), strict=True)
+    pairs = zip(chart.xy(at), chart.unit_balls(at), strict=True)
     shapes = [(xy, ball) for xy, ball in pairs if np.isfinite(xy + ball).all()]
     if not shapes:
         raise DomainError("the metric is infinite at these points: take some inside the domain")

@@ -91,7 +91,7 @@ class Layout:
 
     def _three(self, total: float) -> None:
         a, b, c = self.names
-        self.isotropic, self.triangle = True, bool(total)
+        self.isotropic = self.triangle = bool(total)
         if total:
             self._reader, self._unit, self.labels = CORNERS, np.ones(3), ("", "")
             inverse = total * np.linalg.inv(np.column_stack([CORNERS, np.ones(3)]))

@@ -1,5 +1,6 @@
 """Curves and regions, sampled finely only where the picture needs it."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from symgeo.runtime.tiers import Floats
 # A box is [[left, bottom], [right, top]].
 OUTSIDE = -1
 _SEGMENT, _SPLITS, _ROUNDS, _MOST = 0.015, 4, 7, 4000
-_COARSE = 64
+_COARSE, _HALVINGS = 32, 5
 
 
 def bounds(xy: Floats, trim: float = 0) -> Floats:
@@ -61,15 +62,13 @@ class Raster:
     The grid is also refined round the `seeds`, whose regions might slip through a coarse one.
     """
 
-    def __init__(
-        self, label: Callable[[Floats], Any], box: Floats, seeds: Any = (), halvings: int = 4
-    ) -> None:
+    def __init__(self, label: Callable[[Floats], Any], box: Floats, seeds: Any = ()) -> None:
         self._box = box
         labels = label(grid(box, np.linspace(0, 1, _COARSE + 1)).reshape(-1, 2))
         self.labels = labels.reshape(_COARSE + 1, -1).astype(np.int32)
         shares = (np.reshape(seeds, (-1, 2)) - box[0]) / (box[1] - box[0])
         shares = shares[((shares >= 0) & (shares < 1)).all(axis=1)]
-        for _ in range(halvings):
+        for _ in range(_HALVINGS):
             self._halve(label, shares)
 
     def _halve(self, label: Callable[[Floats], Any], seeds: Floats) -> None:
@@ -79,8 +78,9 @@ class Raster:
         mixed[tuple((seeds[:, ::-1] * n).astype(int).T)] = True
         ask = np.zeros((2 * n + 1, 2 * n + 1), dtype=bool)
         rows, columns = np.nonzero(mixed)
-        for i, j in np.ndindex(5, 5):  # One node further, for tips that poke into the next square
-            ask[np.clip(2 * rows + i - 1, 0, 2 * n), np.clip(2 * columns + j - 1, 0, 2 * n)] = True
+        beyond = 2 if n < 256 else 0  # For the tips of regions, which poke into other squares
+        for i, j in itertools.product(range(-beyond, 3 + beyond), repeat=2):
+            ask[np.clip(2 * rows + i, 0, 2 * n), np.clip(2 * columns + j, 0, 2 * n)] = True
         ask[::2, ::2] = False
         self.labels = old.repeat(2, axis=0).repeat(2, axis=1)[:-1, :-1]
         rows, columns = np.nonzero(ask)
