@@ -17,6 +17,7 @@ from symgeo.graph.node import Node
 from symgeo.hilbert import ball, spectra
 from symgeo.hilbert.base import Cone, HilbertSpace
 from symgeo.hilbert.boundary import BySolvers
+from symgeo.runtime.elsewhere import refuse
 from symgeo.runtime.space import Block, Constraint, Point, Space, real_array
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.points import PointSet
@@ -162,6 +163,7 @@ class _Complex(Space):
     """Users give and get one complex array, and kernels its real and imaginary parts."""
 
     def arrays(self, point: Any, argument: str) -> list[np.ndarray]:
+        refuse(point, argument)
         try:
             array = np.asanyarray(point)
             array = array.astype(complex) if array.dtype == object else array
