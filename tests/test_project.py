@@ -81,7 +81,8 @@ LAYERS = [
     "manifold",
     "loading",
 ]
-COMPILER = ["models", "algebra", "symbolic", "density", "codegen", "compiler", "display", "family"]
+COMPILER = ["models", "algebra", "integrals", "symbolic", "density", "codegen", "compiler"]
+COMPILER += ["display", "family"]
 
 
 @pytest.mark.parametrize("layer", [*LAYERS, *COMPILER])
@@ -96,7 +97,7 @@ def test_imports_point_one_way(layer):
             )
             for top, *rest in (path.split(".") for path in paths):
                 assert top != "symgeo" or rest[0] in allowed, f"{file} imports {rest}"
-                assert top != "sympy" or layer in COMPILER[2:], f"{file} imports SymPy"
+                assert top != "sympy" or layer in COMPILER[3:], f"{file} imports SymPy"
 
 
 def test_docstring_examples():

@@ -4,7 +4,7 @@ import pprint
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from symgeo.codegen.printer import Function, Printer, bracketed
+from symgeo.codegen.printer import Printer, bracketed
 from symgeo.density.formulas import Joint, Single
 from symgeo.density.geometry import DensityGeometry
 from symgeo.graph import ops
@@ -13,6 +13,7 @@ from symgeo.loading import FORMAT
 from symgeo.runtime.space import Block
 from symgeo.symbolic.curvature import scalar_curvature
 from symgeo.symbolic.derive import POTENTIAL, Geometry
+from symgeo.symbolic.function import Function
 from symgeo.symbolic.isometry import Model
 from symgeo.symbolic.legendre import Legendre
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from symgeo.graph.node import Node, walk
 
@@ -20,13 +20,6 @@ _INFIX = {
 }
 _RENAMED = {"max": "maximum", "min": "minimum"}
 _LONG = 64  # A longer sub-formula gets a line of its own.
-
-
-class Function(NamedTuple):
-    name: str
-    arguments: Sequence[Node]
-    doc: str
-    result: Any
 
 
 class Printer:

@@ -4,7 +4,6 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from symgeo.codegen.printer import Function
 from symgeo.density.closed_forms import closed_kl
 from symgeo.density.geometry import DensityGeometry
 from symgeo.density.observations import Observations
@@ -15,6 +14,7 @@ from symgeo.integrals.line import Z
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.space import Point
 from symgeo.symbolic.derive import Geometry
+from symgeo.symbolic.function import Function
 from symgeo.symbolic.legendre import Legendre
 
 _DOCS = {
