@@ -96,3 +96,9 @@ def test_a_collapse_is_reported_and_a_prior_prevents_it():
         Mixture("normal", 2, random_state=0).fit(x)
     model = Mixture("normal", 2, prior_weight=0.1, random_state=0).fit(x)
     assert np.sort(model.components_[:, 0]) == pytest.approx(np.array([0.25, 50.25]) / 10.1)
+
+
+def test_a_class_of_zero_counts():
+    model = Mixture("poisson", 2, tol=0, random_state=0).fit([0] * 17 + [50, 60, 55])
+    assert np.sort(model.components_) == pytest.approx([0, 55], abs=1e-9)
+    assert np.sort(model.weights_) == pytest.approx([0.15, 0.85])

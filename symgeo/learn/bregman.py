@@ -92,7 +92,7 @@ class Bregman(Lloyd):
             return sums
 
         tasks = range(0, count, span)
-        sums = sum(threads.parallel(task, tasks) if threaded else map(task, tasks))
+        sums: Any = sum(threads.parallel(task, tasks) if threaded else map(task, tasks))
         if np.isinf(values.max()):
             self.geometry.rank_infinite(self.P, Q, values[:, None], labels[:, None])
             sums = None

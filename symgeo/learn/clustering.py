@@ -69,7 +69,7 @@ class _Clustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         self._geometry, self._n_features_out = geometry, self.n_clusters
         self.cluster_centers_ = centers[:]
         self.labels_ = found.labels if P is every else geometry.assign(every, centers)[1]
-        _report(found.values, np.count_nonzero(np.bincount(found.labels)), self.n_clusters)
+        _report(found.values, int(np.bincount(found.labels).astype(bool).sum()), self.n_clusters)
         return self._cost(found.values, weights)
 
     def _sets(self, X: Any) -> tuple[PointSet, PointSet]:

@@ -31,6 +31,7 @@ from symgeo.sets.points import PointSet
 
 _SPARE_STARTS = 10  # For runs in which a component collapses
 _LEAK = 0.01  # Of one observation: what a first component sees of the other clusters
+_TRACE = 2.0**-40  # The share of the whole sample that keeps a component off the boundary
 
 
 class _State(NamedTuple):
@@ -66,8 +67,17 @@ class _Steps:
             logs = np.logaddexp(logs, np.log(self.prior * self.weights))
         if np.isinf(largest := logs.max(axis=1, keepdims=True)).any():
             raise DomainError("a component has density 0 at every observation")
-        components = self.m.fit(self.x[:], np.exp(logs - largest))
-        return self.expect(components, log_shares - logsumexp(log_shares))
+        return self.expect(self._fit(np.exp(logs - largest)), log_shares - logsumexp(log_shares))
+
+    def _fit(self, weights: Floats) -> Any:
+        try:
+            return self.m.fit(self.x[:], weights)
+        except DomainError:
+            if not all(block.get("counts") for block in self.m.formulas.observed):
+                raise
+        # The likelihood of counts is bounded, so a component may rightly near the boundary, as a
+        # Poisson rate does for a class of zeros.
+        return self.m.fit(self.x[:], weights + _TRACE * self.weights)
 
     def _views(self) -> Iterator[Floats]:
         """The observations, and their logarithms, which separate different scales."""
