@@ -85,6 +85,9 @@ def test_closed_forms_are_found():
     tail = sp.exp(-(x - m) / a)
     logistic = sg.from_density("mine", tail / (a * (1 + tail) ** 2), x, parameters=[m, a])
     assert sp.simplify(logistic.metric() * a**2 - sp.diag(3, 3 + sp.pi**2) / 9).is_zero_matrix
+    cauchy = sg.spec("cauchy")
+    logged = cauchy.reparameterize([cauchy.parameters[0], m], {cauchy.parameters[1]: sp.exp(m)})
+    assert logged.metric() == sp.diag(sp.exp(-2 * m), 1) / 2
     student = sg.spec("student_t")
     (_, scale), (df,) = student.parameters, student.constants
     assert sp.simplify(student.metric() * scale**2 * (df + 3)) == sp.diag(df + 1, 2 * df)

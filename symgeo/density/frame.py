@@ -59,6 +59,8 @@ class _Search:
         scales += [
             simplified(sign / slope, geometry.facts) for slope, _ in found for sign in (1, -1)
         ]
+        free = [x for x in geometry.x if x not in positive]
+        scales += [ops.exp(k * x) for k in (1, -1, Fraction(1, 2)) for x in free]
         shifts = [ZERO, *(simplified(-level / slope, geometry.facts) for slope, level in found)]
         logs = [sign * ops.log(x) for sign in (1, -1) for x in positive]
         logs = logs if len(self.support.gaps(Z)) == 1 else []
