@@ -1,4 +1,4 @@
-"""The CUDA target against the CPU's results: on Numba's simulator, or with SYMGEO_TEST_GPU=1 on a GPU.
+"""The CUDA target against the CPU's results: on the simulator, or on a GPU if SYMGEO_TEST_GPU=1.
 
 The simulator is chosen when Numba is imported, so the tests run in a process of their own.
 """

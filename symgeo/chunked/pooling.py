@@ -32,6 +32,21 @@ class Summary(NamedTuple):
     data: Any = None  # The distinct rows of a chunk that has no result of its own
 
 
+def shares_of(scales: Sequence[float], totals: Sequence[float]) -> Floats:
+    """Each chunk's share of the weight."""
+    if not any(totals):
+        raise DomainError("weights are all zero: at least one must be positive")
+    return read_weights(np.divide(scales, max(scales)) * totals, len(totals))
+
+
+def check_observations(manifold: Any, x: Any) -> None:
+    read_sample(manifold.formulas.observations, x, None)
+    try:
+        manifold._likelihood._check(x)
+    except DomainError as error:  # `fit` has no `errors` to hint at.
+        raise DomainError(str(error).partition(". Pass errors=")[0]) from None
+
+
 def _stacked(parts: Sequence[Sequence[Floats]]) -> list[Floats]:
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
@@ -41,7 +56,7 @@ def _distinct(sample: Sample) -> tuple[list[Floats], Floats]:
     sample = sample.only(0)
     table = np.hstack([x[0].reshape(x.shape[1], -1) for x in sample.arrays])
     _, first, group = np.unique(table, axis=0, return_index=True, return_inverse=True)
-    weights = np.bincount(group.ravel(), sample.weights[0])[None]
+    weights = np.bincount(group.ravel(), sample.weights[0]).astype(float)[None]
     return [x[:, first] for x in sample.arrays], weights
 
 
@@ -98,10 +113,7 @@ class Pool(ABC):
         """The arrays of the result, with a batch axis of one."""
         parts = [x._replace(data=x.data and Sample(self.seen, (), *x.data)) for x in summaries]
         parts = [part for part in parts if part.total]
-        if not parts:
-            raise DomainError("weights are all zero: at least one must be positive")
-        scales = np.array([part.scale for part in parts])
-        shares = read_weights(scales / scales.max() * [part.total for part in parts], len(parts))
+        shares = shares_of([part.scale for part in parts], [part.total for part in parts])
         if all(part.data is not None for part in parts):
             return self._from_rows([part.data for part in parts], shares)
         p = self.start(parts, shares)
@@ -111,7 +123,9 @@ class Pool(ABC):
         pairs = zip(samples, shares, strict=True)
         weights = np.concatenate([x.weights[0] * (w / x.weights.sum()) for x, w in pairs])
         arrays = _stacked([[array[0] for array in x.arrays] for x in samples])
-        return [x[None] for x in self.space.arrays(self.whole(self.seen.point(arrays), weights), "p")]
+        return [
+            x[None] for x in self.space.arrays(self.whole(self.seen.point(arrays), weights), "p")
+        ]
 
     def _polished(self, start: list[Floats], parts: Sequence[Summary], shares: Floats) -> Any:
         m, space, rows = self.m, self.space, Rows(self.space, [x.shape[1:] for x in start])
@@ -173,8 +187,7 @@ class Fit(Pool):
         self._means = manifold.formulas.coordinates("expectation")
 
     def check(self, data: Any) -> None:
-        read_sample(self.seen, data, None)
-        self._likelihood._check(data)
+        check_observations(self.m, data)
 
     def whole(self, data: Any, weights: Any) -> Any:
         return self.m.fit(data, weights)

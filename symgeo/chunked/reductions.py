@@ -25,7 +25,11 @@ def fit(manifold: Any, x: Any, weights: Any) -> Any:
     blocks = _weighted(f.observations, "x", x, weights)
     if not any(blocks.batch.leading[:-1]) or not blocks.batch.shape[-1]:
         raise DomainError("x must hold at least one observation, along its last batch axis")
-    return _reduce(manifold, blocks, "fit", {}, (Fit, -1) if f.has("statistic") else None)
+    if not f.has("statistic") and len(blocks.chunks[-1]) > 1:
+        from symgeo.chunked.climbing import fit_by_scoring  # SciPy is slow to import.
+
+        return fit_by_scoring(manifold, blocks)
+    return _reduce(manifold, blocks, "fit", {}, (Fit, -1))
 
 
 def centroid(
@@ -66,7 +70,7 @@ def _reduce(
     elif mean is None:
         raise Unsupported(
             f"this {name} is found by iteration, so it needs its data in one chunk: rechunk them. "
-            "Only the sided centroids and the fit of an exponential family work chunk by chunk."
+            "Only the sided centroids work chunk by chunk."
         )
     else:
         parts = blocks.map(task(_summaries, manifold, mean), name)
@@ -109,7 +113,7 @@ def _summaries(manifold: Any, mean: Mean, corner: Any, *chunks: Any) -> np.ndarr
     return found
 
 
-def _pooled(manifold: Any, mean: Mean, shapes: Any, parts: Sequence[np.ndarray]) -> Any:
+def _pooled(manifold: Any, mean: Mean, shapes: Any, parts: Sequence[Any]) -> Any:
     pool = mean[0](manifold, mean[1])
     results = tuple(np.empty(parts[0].shape + shape) for shape in shapes)
     for index in np.ndindex(parts[0].shape):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from symgeo.errors import ConvergenceError, DomainError
+from symgeo.geometry.lapack import single_threaded
 from symgeo.runtime import threads
 
 _KEPT = 64
@@ -37,7 +38,7 @@ def task(function: Callable[..., Any], manifold: Any, *fixed: Any) -> Callable[.
 
 
 def _run(function: Callable[..., Any], pickled: bytes, fixed: Any, *rest: Any) -> Any:
-    with threads.alone():  # Dask has a thread for each core already.
+    with threads.alone(), single_threaded():  # Dask has a thread for each core already.
         return function(_open(pickled, lambda: pickle.loads(pickled)), *fixed, *rest)
 
 

@@ -31,7 +31,7 @@ class Library:
         return stack
 
     def wait(self) -> None:
-        """Finish the work queued so far. PyTorch alone does not name its stream in the interface."""
+        """Finish the work queued so far. PyTorch's interface does not name its stream."""
         if self.name == "torch":
             sys.modules["torch"].cuda.current_stream(self._device).synchronize()
 

@@ -77,14 +77,14 @@ class _Call:
         self.method, self.batch, self.work = method, batch, work
         self.library: Library = outputs[0].library
         rank, axes = len(batch.shape), [*method._axes, *(x.shape for x in method._fixed)]
-        self.plan = Plan(
-            rank, work.program.dims,
-            tuple(
-                _operand(f"x{k}", batch.leading[k], rank, axes[k], getattr(x, "column", False))
-                for k, x in enumerate(arrays)
-            ),
-            tuple(_operand(f"y{k}", batch.shape, rank, x, False) for k, x in enumerate(method._results)),
-        )  # fmt: skip
+        inputs = tuple(
+            _operand(f"x{k}", batch.leading[k], rank, axes[k], getattr(x, "column", False))
+            for k, x in enumerate(arrays)
+        )
+        results = tuple(
+            _operand(f"y{k}", batch.shape, rank, x, False) for k, x in enumerate(method._results)
+        )
+        self.plan = Plan(rank, work.program.dims, inputs, results)
         given = [
             x.data if isinstance(x, Resident) else cuda.to_device(np.array(x, float, order="C"))
             for x in (*arrays, *outputs)

@@ -61,7 +61,7 @@ def _target(name: str, given: dict[str, Any]) -> str | None:
 def spaces_of(manifold: Any, given: dict[str, Any]) -> dict[str, Any]:
     """The space of each argument that is a point, a tangent or an observation."""
     f = manifold.formulas
-    spaces = {name: f.space for name in ("p", "q", "P", "Q", "u", "v", "grad") if name in given}
+    spaces: dict[str, Any] = dict.fromkeys(("p", "q", "P", "Q", "u", "v", "grad"), f.space)
     for name, side in (("theta", "natural"), ("eta", "expectation")):
         if name in given:
             spaces[name] = f.coordinates(side)

@@ -1,12 +1,15 @@
 """Recognise arrays that are not in this process's memory, without importing their libraries."""
 
+import itertools
 import sys
 from typing import Any
+
+import numpy as np
 
 from symgeo.errors import Unsupported
 
 _SEQUENCES = frozenset([list, tuple])
-_NUMBERS = frozenset([float, int, bool])
+_AT_HAND = frozenset([float, int, bool, np.float64, np.ndarray])
 
 
 class Elsewhere(Unsupported):
@@ -29,11 +32,8 @@ def on_gpu(value: Any) -> bool:
 def refuse(value: Any, argument: str) -> None:
     """Raise if making a NumPy array of `value` would compute it, or copy it from a GPU."""
     if type(value) in _SEQUENCES:
-        if not _NUMBERS.issuperset(map(type, value)) and (
-            "dask" in sys.modules or "numba.cuda" in sys.modules or _holds_arrays(value)
-        ):
-            for item in value:
-                refuse(item, f"an item of {argument.removeprefix('an item of ')}")
+        if "dask" in sys.modules or "numba.cuda" in sys.modules or _holds_arrays(value):
+            _refuse_items(value, argument)
     elif is_lazy(value):
         raise Elsewhere(
             f"{argument} is a Dask collection, which is not supported here: compute it first"
@@ -42,6 +42,15 @@ def refuse(value: Any, argument: str) -> None:
         raise Elsewhere(
             f"{argument} is on a GPU, which is not supported here: copy it to the host first"
         )
+
+
+def _refuse_items(items: Any, argument: str) -> None:
+    kinds = set(map(type, items)) - _AT_HAND
+    if kinds and _SEQUENCES.issuperset(map(type, items)):  # A whole level at once
+        _refuse_items([*itertools.chain.from_iterable(items)], argument)
+    elif kinds:
+        for item in items:
+            refuse(item, f"an item of {argument.removeprefix('an item of ')}")
 
 
 def _holds_arrays(items: Any) -> bool:
