@@ -85,6 +85,12 @@ def test_fit_of_concentrated_data_is_exact(chunks):
     assert_allclose(found, [float(mean), float(variance) ** 0.5], rtol=1e-10)
 
 
+def test_chunks_too_small_for_a_fit_of_their_own_still_count():
+    x = np.random.default_rng(0).normal(size=(30, 3))
+    found = sg.load("mvn").fit(lazy(x, (2, 3)))
+    assert_same(found, (x.mean(axis=0), np.cov(x.T, bias=True)))
+
+
 def test_tiles_are_bounded_and_symmetric():
     with dask.config.set({"array.chunk-size": 8 * 36}):
         matrix = normal.pairwise(lazy(P, 23), measure="jeffreys")

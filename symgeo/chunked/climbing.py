@@ -32,7 +32,7 @@ class _Data:
         self.x, self.weights = x, weights
 
     def each(self, function: Callable[..., Any], *args: Any) -> list[Any]:
-        """`function(x, weights, *args)` of each chunk, where `args` has a list for each argument."""
+        """`function(x, weights, *args)` of each chunk; each of `args` has an item a chunk."""
         chunks = self.x.to_delayed().ravel(), self.weights.to_delayed()
         calls = [dask.delayed(function)(*own) for own in zip(*chunks, *args, strict=True)]
         with _scheduler() as client:

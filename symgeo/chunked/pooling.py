@@ -100,10 +100,10 @@ class Pool(ABC):
     def _described(self, summary: Summary, sample: Sample) -> Summary:
         try:
             found = self.whole(self.seen.point([x[0] for x in sample.arrays]), sample.weights[0])
-        except (DomainError, ConvergenceError):
+            centre = [x[None] for x in self.space.arrays(found, "p")]
+            rest = self._pull(sample, centre) if self.refined else None
+        except (DomainError, ConvergenceError):  # No result, or one within rounding of the boundary
             return summary._replace(data=_distinct(sample))
-        centre = [x[None] for x in self.space.arrays(found, "p")]
-        rest = self._pull(sample, centre) if self.refined else None
         return summary._replace(centre=centre, rest=rest)
 
     def _pull(self, sample: Sample, p: list[Floats]) -> list[Floats]:
