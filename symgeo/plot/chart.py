@@ -52,7 +52,7 @@ class Chart:
             )
         self.space: Any = space
         self.coordinates, self.is_hilbert = coordinates, not isinstance(space, Manifold)
-        points = self.space.space if self.is_hilbert else self.space.formulas.space
+        points = space.formulas.space if isinstance(space, Manifold) else space.space
         self._projective = isinstance(space, Cone) and not points.blocks[0].simplex
         sizes = plane_sizes(points, self._projective)
         self.own = self.layout = Layout(points, sizes, _sums(points), "", self._projective)

@@ -57,8 +57,8 @@ def metric(
     if radius is None:
         widths = [abs(ball / (box[1] - box[0])).max() for _, ball in shapes]
         radius = float(f"{0.42 / count / np.percentile(widths, 90):.2g}")
-    look = {"facecolor": ("C0", 0.2), "edgecolor": "C0", "label": f"radius {radius:g}"}
-    look |= normalize_kwargs(style, PolyCollection)
+    look: dict[str, Any] = {"facecolor": ("C0", 0.2), "edgecolor": "C0"}
+    look |= {"label": f"radius {radius:g}"} | normalize_kwargs(style, PolyCollection)
     outlines = [xy + radius * ball for xy, ball in shapes]
     canvas.ax.add_collection(PolyCollection(outlines, **look), autolim=False)
     return canvas.ax
@@ -95,7 +95,7 @@ def curvature(
     look = {} if "norm" in style else {"vmin": low, "vmax": high}
     look |= {"interpolation": "bilinear", "aspect": canvas.ax.get_aspect(), **style}
     pixels = values.reshape(_PIXELS, -1)[tuple(nearest)]
-    image = canvas.ax.imshow(pixels, origin="lower", extent=tuple(box.T.ravel()), **look)
+    image = canvas.ax.imshow(pixels, origin="lower", extent=box.T.ravel().tolist(), **look)
     if colorbar:
         bar: dict[str, Any] = {"ticks": [middle]} if constant else {"extend": "both"}
         canvas.ax.figure.colorbar(image, ax=canvas.ax, label="scalar curvature", **bar)

@@ -36,7 +36,7 @@ def plane_sizes(space: Space, projective: bool) -> dict[Any, int]:
 
 
 def _shapes(space: Space, sizes: dict[Any, int]) -> Shapes:
-    return [tuple(sizes.get(x, x) for x in axes) for axes in space.axes]
+    return [tuple(x if isinstance(x, int) else sizes[x] for x in axes) for axes in space.axes]
 
 
 def _entries(space: Space, shapes: Shapes, letter: str) -> Iterator[str]:
