@@ -41,6 +41,7 @@ def test_chernoff_on_the_boundary():
     np.testing.assert_array_equal(alpha, [0, 0, 0.5, 0.5, np.nan, 1])
     np.testing.assert_allclose(point[[0, 1, 3]], [p[0], [0, 1, 0], p[3]], rtol=1e-10)
     assert np.isnan(point[2]).all()
+    assert shipped("categorical_logits").chernoff([0, 1, 2], [1, 2, 3])[:2] == (0, 0.5)
 
 
 def test_chernoff_outside_the_exponential_families():

@@ -68,6 +68,19 @@ def test_no_search_finds_a_better_centroid(name, measure, side, options):
         assert abs((ahead - behind) @ [8, -1]) / 12e-3 < 1e-9
 
 
+def test_a_centroid_beside_a_kink():
+    """KL between Laplace densities has a term in |Δ|³, and the centroid is close to one point."""
+    P = np.array([[-1, 1], [0.003, 0.5], [1, 1.0]])
+
+    def slopes(c):
+        gap = c[0] - P[:, 0]
+        decay = np.exp(-abs(gap) / P[:, 1])
+        return [(np.sign(gap) * (1 - decay)).sum(), (abs(gap) + P[:, 1] * decay).mean() - c[1]]
+
+    wanted = optimize.root(slopes, [0.001, 1], tol=1e-14).x
+    np.testing.assert_allclose(shipped("laplace").centroid(P), wanted, atol=1e-10, rtol=0)
+
+
 def test_jeffreys_centroid_of_rates():
     """It is a / W(e a / g), with a and g the arithmetic and geometric means."""
     P = np.array([1e-6, 3.0, 5e7])

@@ -52,6 +52,11 @@ def test_a_truncated_normal_in_a_normal():
     assert pair.bhattacharyya([0.5, 0.8], [1, 2], 0.3) == pytest.approx(-np.log(affinity), 1e-10)
 
 
+def test_a_half_line_in_the_line():
+    pair = sg.nested(sg.load("truncated_normal", lower=0, upper=np.inf), shipped("normal"))
+    assert pair.kl([0, 2], [0, 2]) == pytest.approx(np.log(2), rel=1e-12)
+
+
 def test_each_family_keeps_its_own_constants():
     inner, outer = sg.load("pareto", minimum=3.0), sg.load("pareto", minimum=1.0)
     assert sg.nested(inner, outer).kl(2.0, 2.0) == pytest.approx(2 * np.log(3), rel=1e-12)

@@ -1,6 +1,5 @@
 """Centroids, the Bregman information and the inductive mean."""
 
-import contextlib
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from symgeo.runtime.batch import Batch
 from symgeo.runtime.tiers import Floats
 from symgeo.sets import objectives
 from symgeo.sets.cone import cone_mean, direct_model
-from symgeo.sets.descent import minimise
+from symgeo.sets.descent import least_minimum
 from symgeo.sets.flat import Rows
 from symgeo.sets.frame import rows_of
 from symgeo.sets.means import Means
@@ -89,11 +88,10 @@ class Centroids(Neighbours, Geodesics):
         if frame is None:
             return starts
         evaluate = objectives.weighted(goal, frame, weights, saturating)
-        found = [minimise(frame, evaluate, starts[0], label)]
-        for start in starts[1:_STARTS] if isinstance(goal, Jensen) or saturating else ():
-            with contextlib.suppress(ConvergenceError):  # It may have several minima.
-                found.append(minimise(frame, evaluate, start, label))
-        return frame.leave(min(found, key=lambda pair: pair[1])[0])
+        several = isinstance(goal, Jensen) or goal.name in ("bhattacharyya", "renyi")
+        return frame.leave(
+            least_minimum(frame, evaluate, starts[: _STARTS if several else 1], label)
+        )
 
     def bregman_information(
         self, P: Any, weights: Any = None, measure: str = "bregman", side: str = "right"

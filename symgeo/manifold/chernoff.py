@@ -50,6 +50,7 @@ class Hypotheses(Balls):
             information, alpha = both[..., 0].copy(), both[..., 1].copy()
         else:
             information, alpha = self._searched(p, q, bool(flat), errors)
+        alpha[information == 0] = 0.5  # Every α is then as good.
         time = np.where(information < np.inf, alpha, np.nan)
         point = self.geodesic(q, p, time, 1, errors=errors) if flat else None
         np.rint(alpha, out=alpha, where=(alpha <= EDGE) | (alpha >= 1 - EDGE))

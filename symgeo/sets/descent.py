@@ -96,3 +96,18 @@ def minimise(
     raise ConvergenceError(
         f"{label}: no minimum was found to within {PROMISED:g}; it may lie on the boundary", [()]
     )
+
+
+def least_minimum(geometry: Geometry, evaluate: Evaluate, starts: Floats, label: str) -> Any:
+    """The least of the minima from several starts, unless it is above a start that led to none."""
+    found, failures = [], []
+    for start in starts:
+        try:
+            found.append(minimise(geometry, evaluate, start, label))
+        except ConvergenceError as error:
+            failures.append((evaluate(start)[0], error))
+    c, value = min(found, key=lambda pair: pair[1], default=(None, np.inf))
+    for begun, failure in failures:
+        if not found or begun < value - NOISE * abs(value):
+            raise failure
+    return c

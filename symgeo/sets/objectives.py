@@ -16,7 +16,8 @@ from symgeo.sets.frame import ALPHA, Frame
 from symgeo.sets.products import Products
 
 STENCIL = np.array([4 / 5, -1 / 5, 4 / 105, -1 / 280])  # Central differences of order 8
-_SPACING = 0.02  # In the metric
+_COARSER = np.array([3 / 4, -3 / 20, 1 / 60, 0])
+_SPACING, _AGREEMENT, _SHRINKINGS = 0.01, 1e-11, 7  # The first two are in the metric.
 
 
 def straight(manifold: Any, preferred: int = 1) -> int:
@@ -47,18 +48,40 @@ class Objective:
             raise Unsupported(
                 f"{self.m.name} has no gradient of {self.name}: declare it with scalar parameters"
             )
-        steps = np.diag(_SPACING / np.sqrt(np.diag(frame.call("metric", c))))
+        units = np.sqrt(np.diag(frame.call("metric", c)))
+        if not (units > 2.0**-500).all():  # A trial step has gone to the edge of the doubles.
+            return np.full(x.shape, np.nan)
+        steps = np.diag(_SPACING / units)
         for _ in range(50):  # The differences must stay well clear of the boundary.
             probes = c + 24 * np.array([steps, -steps])
             clear = self.m.contains(frame.rows.point(probes)).all(axis=0)
             if clear.all():
                 break
             steps[~clear] /= 2
-        steps = (c + steps) - c
+        slopes, errors = np.full(x.shape, np.nan), np.full(x.shape, np.inf)
+        rows = np.arange(len(x))
+        for _ in range(_SHRINKINGS):  # Near a kink or a pole, only shorter steps tell the slope.
+            steps = (c + steps) - c
+            new, error = self._differences(frame, c, x[rows], steps)
+            better = error < errors[rows]
+            slopes[rows] = np.where(better, new, slopes[rows])
+            errors[rows] = np.where(better, error, errors[rows])
+            rough = errors > _AGREEMENT * (abs(slopes) + units)
+            rows, steps = np.flatnonzero((rough | np.isnan(slopes)).any(axis=1)), steps / 4
+            if not len(rows):
+                break
+        slopes[errors > 1000 * _AGREEMENT * (abs(slopes) + units)] = np.nan
+        return -frame.rows.flat(frame.call("natural_gradient", c, slopes))
+
+    def _differences(
+        self, frame: Frame, c: Floats, x: Floats, steps: Floats
+    ) -> tuple[Floats, Floats]:
+        """Each point's slope along each parameter, and how far the rule of order 6 is from it."""
         offsets = np.arange(1, 5)[:, None, None] * steps
         ahead, behind = self.values(frame, c + np.array([offsets, -offsets])[..., None, :], x)
-        slopes = np.tensordot(STENCIL, ahead - behind, 1).T / np.diag(steps)
-        return -frame.rows.flat(frame.call("natural_gradient", c, slopes))
+        with np.errstate(all="ignore"):
+            rules = np.tensordot(np.array([STENCIL, STENCIL - _COARSER]), ahead - behind, 1)
+            return rules[0].T / np.diag(steps), abs(rules[1].T) / np.diag(steps)
 
     def both(self, frame: Frame, c: Floats, x: Floats) -> tuple[Floats, Floats]:
         values = self.values(frame, c, x)
