@@ -73,6 +73,18 @@ def test_a_wrong_normaliser():
     assert failed(normal(carrier=SMALL)) == {"mass"}
 
 
+@pytest.mark.parametrize(
+    ("variable", "statistic"),
+    [(x, x), (x, sp.sqrt(x)), (sp.Symbol("k", integer=True, nonnegative=True), sp.S.One)],
+)
+def test_a_density_with_no_mass_at_all(variable, statistic):
+    family = sg.exponential_family(
+        "improper", parameters=[rate], natural=[-rate], cumulant=-sp.log(rate),
+        variable=variable, statistic=[statistic],
+    )  # fmt: skip
+    assert finding(family, "mass").status == "failed"
+
+
 def test_a_wrong_statistic():
     assert (
         finding(normal(statistic=[x * (1 + SMALL * 10), x**2]), "score covariance").status

@@ -9,7 +9,8 @@ from symgeo.graph.node import has_loops
 from symgeo.verify.density import Density
 from symgeo.verify.evaluate import Point
 from symgeo.verify.laws import Outcome, connection_of
-from symgeo.verify.subject import Comparison, Subject, counted
+from symgeo.verify.quadrature import Improper
+from symgeo.verify.subject import Comparison, Failed, Subject, counted
 
 _SPREADS = (1, 1, 2)
 
@@ -38,7 +39,15 @@ def mass(subject: Subject) -> Outcome:
     points, sizes = _sample(subject, density)
 
     def total(point: Point) -> Comparison:
-        return lambda: (density.expect([point], lambda _: [])[0], 1, None)
+        def compare() -> tuple[Any, Any, Any]:
+            try:
+                return density.expect([point], lambda _: [])[0], 1, None
+            except Improper as error:
+                raise Failed(
+                    f"the density has no mass at {subject.place(point)}: {error}"
+                ) from None
+
+        return compare
 
     count = subject.confirm("the density's mass", points, total, 1e-10)
     return "sampled", f"the density has mass 1, at {counted(count)}{sizes}"

@@ -22,6 +22,10 @@ _SCAN = sorted({s * k for s in (1, -1) for k in (0, 1, 2, 4, 8, 16, 40, 100, 300
 _MAX_TERMS = 20_000
 
 
+class Improper(Undefined):
+    """An integral or a sum that plainly has no finite value."""
+
+
 def cuts_of(formula: Any, variable: Any, value: "Evaluator") -> list[Any]:
     """The kinks and the likely peaks of a formula in `variable`."""
 
@@ -65,8 +69,10 @@ def _bulk(at: Callable[[Any], Any]) -> tuple[Any, Any] | None:
     k = max(range(len(_SCAN)), key=lambda k: height(_SCAN[k]))
     if height(_SCAN[k]) == 0:
         return None
-    if not height(_SCAN[k]) > 0 or k in (0, len(_SCAN) - 1):
-        raise Undefined("an integral does not converge")
+    if not height(_SCAN[k]) > 0:
+        raise Improper("the integrand has no real value on a part of its range")
+    if any(height(s) > height(_SCAN[k]) / 2 for s in _SCAN if abs(s) >= 300):
+        raise Improper("the integral diverges")
     centre, width = mp.mpf(_SCAN[k]), mp.mpf(max(_SCAN[k + 1] - _SCAN[k], _SCAN[k] - _SCAN[k - 1]))
     for _ in range(60):
         if width <= 1 and min(height(centre - width), height(centre + width)) > height(centre) / 9:
@@ -131,5 +137,7 @@ def summed(function: Integrand, low: Any, high: Any, tolerance: Any) -> tuple[An
             if quiet > 20 and not mp.isfinite(end):
                 break
             if abs(k - first) > _MAX_TERMS:
+                if abs(terms[0] * k) > mass[0] / 50 > 0.1:
+                    raise Improper("the sum diverges")
                 raise Undefined("a series converges too slowly")
     return total, mass
