@@ -38,7 +38,7 @@ def grid(box: Floats, shares: Floats) -> Floats:
 
 
 def trace(curve: Callable[[Floats], Floats], periods: Floats, box: Floats | None = None) -> Floats:
-    """Places along `curve(t)` for t in [0, 1]. NaN marks where it ends, or an angle wraps."""
+    """Places along `curve(t)` for t in [0, 1]. NaN marks where it ends, or an angle jumps."""
     t = np.linspace(0, 1, 129)
     xy = curve(t)
     box = widened(bounds(xy) if box is None else box, 0.5)
@@ -52,7 +52,7 @@ def trace(curve: Callable[[Floats], Floats], periods: Floats, box: Floats | None
         new = (t[coarse, None] + np.diff(t)[coarse, None] * np.arange(1, _SPLITS) / _SPLITS).ravel()
         places = np.repeat(coarse + 1, _SPLITS - 1)
         t, xy = np.insert(t, places, new), np.insert(xy, places, curve(new), axis=0)
-    wraps = ((periods > 0) & (abs(np.diff(xy, axis=0)) > periods / 2)).any(axis=1)
+    wraps = ((periods > 0) & (abs(np.diff(xy, axis=0)) > periods / 4)).any(axis=1)
     return np.insert(xy, np.flatnonzero(wraps) + 1, np.nan, axis=0)
 
 
