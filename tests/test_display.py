@@ -98,6 +98,7 @@ def test_a_report_is_a_table_of_text(name):
         (sp.log(a / sp.pi) / 2 - sp.log(2) / 2, "log(a/(2*pi))/2"),
         ((x**2 / 2 + y**2 / 2 - b**2 / 2) / b**2, "-1/2 + (x**2 + y**2)/(2*b**2)"),
         (-(1 - a) * sp.log(x), "(a - 1)*log(x)"),
+        ((a * (a + b - 2) - b + 1) / (a - 1), "a + b - 1"),
         ((y - x) ** 2, "(x - y)**2"),
         (sp.log(x) + sp.log(y), "log(x) + log(y)"),
     ],

@@ -92,7 +92,33 @@ def _product(expr: Any) -> Any:
     ]
     if number < 0 and pairs:  # −(a − b) is b − a.
         number, factors[factors.index(pairs[0])] = -number, -pairs[0]
+    below = [x for x in factors if x.is_Pow and x.exp == -1 and x.base.as_coeff_Add()[0] == -1]
+    if number < 0 and below and len(below[0].base.args) > 2:  # As in 1 − p − q
+        number, factors[factors.index(below[0])] = -number, 1 / -below[0].base
     return sp.Mul(number, *factors)
+
+
+@functools.lru_cache(maxsize=2**10)
+def _factors(base: Any) -> list[tuple[Any, int]]:
+    """Only a polynomial so small that it is sure to be quick is factored."""
+    if not (base.is_Add and 0 < len(base.free_symbols) < 5 and size(base) < 30):
+        return [(base, 1)]
+    for x in sp.preorder_traversal(base):
+        small = (x.is_Integer and abs(x) < 9) or (x.is_Pow and x.base.is_Symbol and x.exp in (2, 3))
+        if not (small or isinstance(x, sp.Symbol | sp.Add | sp.Mul)):
+            return [(base, 1)]
+    number, factors = sp.factor_list(base)
+    return [(number, 1), *factors]
+
+
+def _cancelled(product: Any) -> Any:
+    """Without the factors that the sums above and below the line have in common."""
+    powers = [x.as_base_exp() for x in product.args]
+    if {bool(k > 0) for base, k in powers if base.is_Add and k.is_Integer} != {True, False}:
+        return product
+    parts = ((_factors(base) if k.is_Integer else [(base, 1)], k) for base, k in powers)
+    found = sp.Mul(*(x ** (n * k) for factors, k in parts for x, n in factors))
+    return found if size(found) < size(product) else product
 
 
 @functools.lru_cache(maxsize=2**14)
@@ -104,6 +130,8 @@ def _tidy(expr: Any) -> Any:
     if expr.is_Pow and expr.exp.is_even and expr.base.is_Add and len(expr.base.args) == 2:
         flip = expr.base.could_extract_minus_sign() and not expr.base.as_coeff_Add()[0]
         expr = (-expr.base) ** expr.exp if flip else expr
+    if expr.is_Mul:
+        expr = _cancelled(expr)
     if expr.is_Mul:
         expr = _product(expr)
     if expr.is_Add:
