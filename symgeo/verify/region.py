@@ -149,6 +149,9 @@ class Region:
                     found.append((relation, indices))
         return found
 
+    def meets_inequalities(self, point: Point) -> bool:
+        return all(isinstance(relation, sp.Eq) for relation, _ in self._broken(point))
+
     def _allowed(self, point: Point) -> bool:
         return all(
             isinstance(y, mp.mpc) or _allows(x, y)
@@ -258,7 +261,7 @@ class Region:
                 }
                 inside = []
                 for moved in found:
-                    if all(isinstance(relation, sp.Eq) for relation, _ in self._broken(moved)):
+                    if self.meets_inequalities(moved):
                         inside.append(self._repaired(moved, held, 1))
                 yield from inside or [None]
                 if turn and inside and gap not in self.variables:

@@ -88,12 +88,19 @@ class Subject:
                 point[x] = point[x] / point[x].sum()
         return point
 
+    def _has_room(self, point: Point, margin: Fraction) -> bool:
+        """Whether a point stays inside when a parameter is rounded, or differentiated."""
+        moves = itertools.product(self.declaration.parameters, (1 - margin, 1 + margin))
+        return all(self._region.meets_inequalities(point | {x: point[x] * k}) for x, k in moves)
+
     def draw(self, spread: int, fixed: Mapping[Any, Any]) -> Point:
-        for attempt in range(60):
-            point = self._region.draw(spread + attempt // 10 * 4, fixed)
+        own = (*self.declaration.parameters, *self.declaration.constants, *self._sizes)
+        for attempt in range(80):
+            point = self._region.draw(spread + attempt % 10 // 8 * attempt // 4, fixed)
             if point is not None:
-                own = (*self.declaration.parameters, *self.declaration.constants, *self._sizes)
-                return self.rounded({x: point[x] for x in own})
+                point |= self.rounded({x: point[x] for x in own})
+                if self._has_room(point, Fraction(1, 2 ** (16 + attempt // 3))):
+                    return {x: point[x] for x in own}
         raise Unsupported("no point was found in the domain")
 
     def observation(self, point: Point) -> Any:
