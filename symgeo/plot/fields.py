@@ -92,10 +92,11 @@ def curvature(
     nearest = distance_transform_edt(
         ~inside.reshape(_PIXELS, -1), return_distances=False, return_indices=True
     )
-    look = {} if "norm" in style else {"vmin": low, "vmax": high}
-    look |= {"interpolation": "bilinear", "aspect": canvas.ax.get_aspect(), **style}
+    look: dict[str, Any] = {} if "norm" in style else {"vmin": low, "vmax": high}
+    look |= {"extent": tuple(box.T.ravel()), "aspect": canvas.ax.get_aspect()}
+    look |= {"interpolation": "bilinear", **style}
     pixels = values.reshape(_PIXELS, -1)[tuple(nearest)]
-    image = canvas.ax.imshow(pixels, origin="lower", extent=box.T.ravel().tolist(), **look)
+    image = canvas.ax.imshow(pixels, origin="lower", **look)
     if colorbar:
         bar: dict[str, Any] = {"ticks": [middle]} if constant else {"extend": "both"}
         canvas.ax.figure.colorbar(image, ax=canvas.ax, label="scalar curvature", **bar)
