@@ -235,3 +235,15 @@ def test_a_support_with_gaps():
     up = special.expit(0.6)
     close(spin.log_density([1, -1, 0], 0.3), [np.log(up), np.log1p(-up), -np.inf])
     close(spin.entropy(0.3), stats.bernoulli(up).entropy())
+
+
+def test_fit_keeps_the_digits_of_a_small_parameter_beside_a_large_one():
+    x = 1e9 + 1e-3 * np.random.default_rng(0).normal(size=50)
+    assert sg.load("normal").fit(x)[1] == pytest.approx((x - x[0]).std(), rel=1e-10)
+
+
+def test_too_few_points_have_no_covariance():
+    x = np.random.default_rng(0).normal(size=(30, 3))
+    for first in range(0, 28, 2):
+        with pytest.raises(sg.DomainError):
+            sg.load("mvn").fit(x[first : first + 2])

@@ -122,7 +122,17 @@ class Likelihood:
                 break
             change = sample.mean(self._step, space, space.point([x[:, None] for x in point]))
             point = [x + step for x, step in zip(point, change, strict=True)]
-        return point
+        for axes, array in zip(space.axes, point, strict=True):
+            if len(axes) == 2 and space.definite:
+                point[0][_singular(array)] = np.nan
+        return self._found(point, sample)
+
+
+def _singular(matrices: np.ndarray) -> np.ndarray:
+    """Whether each is definite only by rounding, as the covariance of too few points is."""
+    scales = np.sqrt(np.abs(np.diagonal(matrices, axis1=-2, axis2=-1)))
+    spectra = np.abs(np.linalg.eigvalsh(matrices / scales[..., None] / scales[..., None, :]))
+    return spectra.min(axis=-1) < 2.0**-48 * spectra.max(axis=-1)
 
 
 def _negligible(change: np.ndarray, value: np.ndarray) -> bool:

@@ -99,7 +99,7 @@ class Program:
         for group, shape in zip(self.outputs, self.shapes, strict=True):
             nodes = rewrite(group, functools.partial(self._unmark, near=near))
             values, errors = zip(*map(bounds, nodes), strict=True)
-            accurate &= self._accurate(values, errors, arithmetic, self.entrywise and first)
+            accurate &= self._accurate(values, errors, arithmetic, first)
             if arithmetic.underflow and not bounds.may_be_infinite.isdisjoint(nodes):
                 # Only huge arguments can give a true value that passes for infinity.
                 modest = all_of(magnitude(x) < 2**100 for x in _flat(self.inputs))
@@ -122,12 +122,13 @@ class Program:
             return max(self.floor, Fraction(2) ** -42)
         return self.floor
 
-    def _accurate(
-        self, values: Group, errors: Group, arithmetic: Arithmetic, entrywise: bool
-    ) -> Node:
+    def _accurate(self, values: Group, errors: Group, arithmetic: Arithmetic, first: bool) -> Node:
         scales = [ops.largest(magnitude(value)) for value in values]
-        if not entrywise:
-            scales = [functools.reduce(ops.maximum, scales)] * len(scales)
+        whole = functools.reduce(ops.maximum, scales)
+        if not self.entrywise:
+            scales = [whole] * len(scales)
+        elif not first and len(scales) > 1:  # An entry that cancels to 0 never has any digits.
+            scales = [ops.maximum(scale, whole * Fraction(2) ** -56) for scale in scales]
         unit = arithmetic.unit
         floor = (
             self._floor(arithmetic) + (0 if arithmetic.underflow else Fraction(2) ** -1080)

@@ -75,7 +75,7 @@ class Nested:
     """Divergences from a point p of the inner family to a point q of the outer one."""
 
     def __init__(self, inner: Manifold, outer: Manifold) -> None:
-        from symgeo.sets.nesting import carrier_gap  # It compares the declarations in SymPy.
+        from symgeo.symbolic.nesting import carrier_gap  # It compares the declarations in SymPy.
 
         self.inner, self.outer = inner, outer
         self._gap = as_node(carrier_gap(inner, outer))

@@ -1,5 +1,6 @@
 """What a user declares, as a record of SymPy objects, and that record as plain data."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -67,7 +68,12 @@ class Declaration:
     def to_data(self) -> dict[str, Any]:
         """Nested tuples of strings and numbers: known nodes, and no text to evaluate."""
         values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: _encode(value) for field, value in values if value not in ((), None)}
+        dummies: dict[Any, int] = {}
+        return {
+            field.name: _encode(value, dummies)
+            for field, value in values
+            if value not in ((), None)
+        }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Declaration":
@@ -88,24 +94,30 @@ _CLASSES = {
 _SINGLETON = type(sp.S.Zero.__class__)
 
 
-def _encode(value: Any) -> Any:
+def _encode(value: Any, dummies: dict[Any, int]) -> Any:
+    """A `Dummy` is named by its order of appearance, since its own index is random."""
+    encode = functools.partial(_encode, dummies=dummies)
     if isinstance(value, str):
         return value
     if isinstance(value, Declaration):
         return ("part", value.to_data())
     if isinstance(value, Factor):
-        return ("factor", value.kind, _encode(value.coordinates), _encode(value.radius))
+        return ("factor", value.kind, encode(value.coordinates), encode(value.radius))
     if isinstance(value, tuple):
-        return ("tuple", *map(_encode, value))
+        return ("tuple", *map(encode, value))
     if isinstance(value, sp.Symbol):
-        name = f"{value.name}_{value.dummy_index}" if value.is_Dummy else value.name
+        name = (
+            f"{value.name}_dummy{dummies.setdefault(value, len(dummies))}"
+            if value.is_Dummy
+            else value.name
+        )
         return ("symbol", name, *sorted(value._assumptions_orig.items()))
     if isinstance(value, sp.Rational):
         return value.p if value.q == 1 else ("rational", value.p, value.q)
     if isinstance(value, sp.Float):
         return ("float", *map(int, value._mpf_), value._prec)
     if isinstance(value, sp.AppliedPredicate):
-        return ("predicate", str(value.function.name), *map(_encode, value.arguments))
+        return ("predicate", str(value.function.name), *map(encode, value.arguments))
     if isinstance(value, Str):
         return ("text", value.name)
     kind = type(value)
@@ -113,7 +125,7 @@ def _encode(value: Any) -> Any:
         return ("singleton", kind.__name__)
     if _CLASSES.get(kind.__name__) is not kind:
         raise DeclarationError(f"{kind.__name__} has no kernel, in {value}")
-    return (kind.__name__, *map(_encode, value.args))
+    return (kind.__name__, *map(encode, value.args))
 
 
 def _decode(data: Any) -> Any:
