@@ -5,7 +5,7 @@ import sys
 
 from timing import ROWS
 
-GROUPS = ("divergences", "geodesics", "waiting")
+GROUPS = ("divergences", "geodesics", "densities", "sets", "waiting")
 
 
 def duration(seconds):

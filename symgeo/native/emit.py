@@ -174,6 +174,10 @@ class Emitter:
         cells = {node: Cell(neutral) for node, (neutral, _) in rules.items()}
         for index, live in self.layout.span(0, self.layout.count(shape)):
             entries = self._entries([*buffers, *(node.args[0] for node in rules)], index, live)
+            if any(node.op in special.FUNCTIONS for node in entries):  # Else memory is the limit.
+                for node in entries:
+                    if node.op == "variable" and node.shape:
+                        self.layout.prefetch(self.values[node], index)
             for node, buffer in buffers.items():
                 self.layout.store(buffer, index, entries[node], live)
             for node, (neutral, join) in rules.items():

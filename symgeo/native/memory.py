@@ -74,6 +74,7 @@ class Buffer:
 
     planes: tuple[ir.Value, ...]
     stride: Int | int
+    ahead: Int | None = None  # For an argument, the distance to the next point's entries
 
     def map(self, read: Callable[[ir.Value], ir.Value]) -> Any:
         parts = [Lanes(read(plane)) for plane in self.planes]
@@ -138,6 +139,12 @@ class Across:
 
     # A single entry, as a scalar.
     entry, set_entry = load, store
+
+    def prefetch(self, buffer: Buffer, index: Int) -> None:
+        """Ask for the next point's entry, so that it arrives while this one is worked on."""
+        if buffer.ahead is not None:
+            place = at(buffer.planes[0], index + buffer.ahead)
+            call("llvm.prefetch.p0", ir.VoidType(), place, I32(0), I32(2), I32(1))
 
     def combine(self, value: Any, operation: Callable[[Any, Any], Any]) -> Any:
         """Finish a reduction that `span` began."""

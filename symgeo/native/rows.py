@@ -94,7 +94,7 @@ class _Writer:
         stride = where(length.equals(width), 0, width)
         if self.along:
             start = builder().gep(pointer, [(self._rows()[0] * stride).value])
-            row = Buffer((start,), 1)
+            row = Buffer((start,), 1, stride)
             return [row] if shape else [layout.entry(row, Int.of(i)) for i in range(len(group))]
         if not shape:
             return self._read_scalars(len(group), pointer, stride)

@@ -30,17 +30,18 @@ _BOTTOMLESS = -1e50  # An objective that still falls here, at the limit, has no 
 _CONVERGED, _STALLED = 1e-7, 1e-9  # Sizes of a step; the error after a full one is its square.
 
 
-def descend(field: Field, x: Floats, data: Floats, limit: int, cost: float) -> Floats:
+def descend(field: Field, x: Floats, data: Floats, limit: int, cost: float) -> tuple[Floats, Floats]:
     """Move each row of `x` downhill, in place. `field` maps (x, data) to a step and a `Report`.
 
-    Returns the size of each row's last step, or NaN if its `limit` of tries decided nothing.
+    Returns the size and the reach of each row's last step. The size is NaN if its `limit` of tries
+    decided nothing.
     """
     records, steps = np.zeros((len(x), 8)), np.zeros_like(x)
     lanes = field.layout.lanes(len(x))
     rounds = 1 + int(SLICE / (4 * lanes * cost))
     while _descend(field.handle, lanes, rounds, limit, x, data, steps, records):
         threads.check_interrupt()
-    return records[:, _SIZE]
+    return records[:, _SIZE], records[:, _REACH]
 
 
 @cache.kernel(types.boolean(HANDLE, *[types.int64] * 3, *[TABLE] * 4))

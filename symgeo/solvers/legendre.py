@@ -209,12 +209,12 @@ class _Inverse:
         x, data = begun[:, :width].copy(), (given if attempt.twofold else begun[:, width:]).copy()
         cost = self.layout.cost * (30 if attempt.twofold else 1)
         tries = _TRIES if attempt.guarded else _QUICK_TRIES
-        sizes = descend(self._descent(attempt), x, data, tries, cost)
+        sizes, reaches = descend(self._descent(attempt), x, data, tries, cost)
         points = leave(x)
         if (sizes < _RUNAWAY).all():
             return points, self._polish(arrays, points)
         # An entry whose exact value is 0 also ends with a large relative step; the polish tells.
-        rows = np.flatnonzero(np.isfinite(sizes) & ((sizes < _RUNAWAY) | any(self.chart.linear)))
+        rows = np.flatnonzero(np.isfinite(sizes) & (np.minimum(sizes, reaches) < _RUNAWAY))
         if len(rows):
             chosen = points[rows]
             polished = self._polish([array[rows] for array in arrays], chosen)
