@@ -25,16 +25,23 @@ def by_quad(log_density, low, pairs):
         own = log_density(x, *p)
         return math.exp(own) * (own - log_density(x, *q)) if own > -700 else 0.0
 
-    return lambda: [quad(integrand, low, np.inf, pair, epsabs=0, epsrel=1e-8, limit=200)[0] for pair in pairs]
+    return lambda: [
+        quad(integrand, low, np.inf, pair, epsabs=0, epsrel=1e-8, limit=200)[0] for pair in pairs
+    ]
 
 
 @rows
 def kl_by_quadrature():
     p, q = scalars(20000)
     pairs = list(zip(p[:40].tolist(), q[:40].tolist(), strict=True))
-    for m, density, low in ((sg.load("weibull"), weibull, 0), (sg.load("student_t", df=4), student, -np.inf)):
+    for m, density, low in (
+        (sg.load("weibull"), weibull, 0),
+        (sg.load("student_t", df=4), student, -np.inf),
+    ):
         theirs = by_quad(density, low, pairs)
-        yield race(f"`{m.name}.kl`", "`quad`", lambda m=m: m.kl(p, q), theirs, len(p), 100, 1e-6, 40)
+        yield race(
+            f"`{m.name}.kl`", "`quad`", lambda m=m: m.kl(p, q), theirs, len(p), 100, 1e-6, 40
+        )
 
 
 @rows

@@ -12,7 +12,11 @@ import symgeo as sg
 
 @rows
 def pairwise_of_histograms():
-    categorical, simplex, (p, q) = sg.load("categorical"), sg.hilbert.Simplex(), histograms(3000, 64)
+    categorical, simplex, (p, q) = (
+        sg.load("categorical"),
+        sg.hilbert.Simplex(),
+        histograms(3000, 64),
+    )
     logs, count, size = np.log([p, q]), 3000**2, "3,000² × 64"
     yield race(
         f"`categorical.pairwise` KL, {size}", "the bare matrix product",
@@ -75,9 +79,18 @@ def hilbert_cone():
         )  # fmt: skip
 
     def loop():
-        return [np.ptp(np.log(scipy.linalg.eigh(*x, eigvals_only=True))) for x in zip(p, q, strict=True)]
+        return [
+            np.ptp(np.log(scipy.linalg.eigh(*x, eigvals_only=True))) for x in zip(p, q, strict=True)
+        ]
 
-    yield race("`SPDCone().distance`, d = 256", "an `eigh` loop", lambda: cone.distance(p, q), loop, count, 2)
+    yield race(
+        "`SPDCone().distance`, d = 256",
+        "an `eigh` loop",
+        lambda: cone.distance(p, q),
+        loop,
+        count,
+        2,
+    )
 
 
 @rows
@@ -95,6 +108,17 @@ def k_means():
     options = {"init": x[:32], "n_init": 1, "tol": 0}
     ours = iteration(lambda n: sg.learn.KMeans(categorical, 32, max_iter=n, **options))
     theirs = iteration(lambda n: KMeans(32, max_iter=n, **options))
-    yield Row("Bregman k-means, an iteration, 10⁵ × 64, k = 32", "Euclidean `KMeans`", ours, theirs, 1 / 1.5)
-    model, points = sg.learn.KMeans(sg.load("gamma"), 3, measure="fisher_rao", random_state=0), scalars(200)[0]
-    yield Row("Fisher–Rao k-means, 200 gammas, k = 3", "the limit", alone(lambda: model.fit(points)), 1, 1)
+    yield Row(
+        "Bregman k-means, an iteration, 10⁵ × 64, k = 32",
+        "Euclidean `KMeans`",
+        ours,
+        theirs,
+        1 / 1.5,
+    )
+    model, points = (
+        sg.learn.KMeans(sg.load("gamma"), 3, measure="fisher_rao", random_state=0),
+        scalars(200)[0],
+    )
+    yield Row(
+        "Fisher–Rao k-means, 200 gammas, k = 3", "the limit", alone(lambda: model.fit(points)), 1, 1
+    )

@@ -27,6 +27,7 @@ def rows(function):
 
 def _burst(call, seconds=0.1):
     """The median call of a burst, less the first, which wakes the threads and fills the caches."""
+    time.sleep(0.15)  # BLAS's threads spin for a while after the other side's last call.
     times, end = [], time.perf_counter() + seconds
     while len(times) < 2 or time.perf_counter() < end:
         start = time.perf_counter()

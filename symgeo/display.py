@@ -11,10 +11,10 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from symgeo.errors import NoClosedForm, Unsupported
+from symgeo.symbolic.budget import within
 from symgeo.symbolic.charts import symbol_like
 from symgeo.symbolic.domain import assumed
 from symgeo.symbolic.textbook import size
-from symgeo.verify.budget import within
 
 if TYPE_CHECKING:
     from symgeo.family import Family

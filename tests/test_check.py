@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Abs, Eq, Max, Piecewise, Rational, Sum, exp, log, sqrt
 
 import symgeo as sg
-from symgeo.verify.budget import within
+from symgeo.symbolic.budget import within
 from symgeo.verify.prove import proves
 
 x, y = sp.symbols("x y", real=True)

@@ -70,19 +70,9 @@ def test_list_and_show(capsys):
 
 
 # Each layer may import those before it, at the top of a module. Only the last ones see SymPy.
-LAYERS = [
-    "errors",
-    "graph",
-    "native",
-    "runtime",
-    "solvers",
-    "geometry",
-    "sets",
-    "manifold",
-    "loading",
-]
-COMPILER = ["models", "algebra", "integrals", "symbolic", "density", "codegen", "compiler"]
-COMPILER += ["display", "family"]
+LAYERS = ["errors", "graph", "native", "runtime", "solvers", "geometry", "integrals", "sets"]
+LAYERS += ["fitting", "manifold", "hilbert", "loading"]
+COMPILER = ["models", "algebra", "symbolic", "density", "codegen", "compiler", "display", "family"]
 
 
 @pytest.mark.parametrize("layer", [*LAYERS, *COMPILER])

@@ -67,6 +67,7 @@ class Bounds:
     def __init__(self, arithmetic: Arithmetic, closed: Collection[Node] = ()) -> None:
         self.unit, self.accuracy = arithmetic.unit, arithmetic.accuracy
         self.tiny = as_node(arithmetic.underflow / arithmetic.unit)
+        self._thorough = arithmetic.exact_zeros
         self.exact_zeros = arithmetic.exact_zeros or bool(closed)
         # With no limit on the exponent, −log 0 can outweigh the smallest probability by itself.
         self._omega = Fraction(2) ** (900 if arithmetic.underflow else 2400)
@@ -118,7 +119,7 @@ class Bounds:
         if not self.exact_zeros:
             return magnitude(value) + self.tiny
         floor = self.tiny
-        for factor in factors:
+        for factor in sorted(factors, key=lambda x: len(x.shape)):  # Scalars leave the loop.
             floor = where(equal(coarse(factor), 0), 0, floor)
         return magnitude(value) + floor
 
@@ -175,6 +176,8 @@ class Bounds:
             if exposed and self.tiny is not ZERO:
                 size = magnitude(args[j])
                 lost = (magnitude(args[i]) > INFINITE) & (size > 0) & (size < _SMALLEST_FACTOR)
+                if not self._thorough:  # It is rare, so the quick tiers pass it on.
+                    return value, where(lost, HOPELESS, error)
                 raised = where(coarse(args[j]) < 0, -_SMALLEST_FACTOR, _SMALLEST_FACTOR) * args[i]
                 return where(lost, raised, value), where(lost, _SMALLEST_FACTOR * errors[i], error)
         return value, error
@@ -197,10 +200,8 @@ class Bounds:
         value = where(zeros[0], -self._omega, value)
         if node.op == "log_ratio":
             value = where(zeros[1], where(zeros[0], 0, self._omega), value)
-        finite = [
-            where(equal(error, 0), 0, ops.minimum(share, HOPELESS))
-            for error, share in zip(errors, passed, strict=True)
-        ]
+        # `maximum` turns the 0/0 of an exact 0 into 0.
+        finite = [ops.minimum(ops.maximum(share, 0), HOPELESS) for share in passed]
         return value, add_all(finite) + self._own_error(node, value)
 
     def _function(self, node: Node, value: Node, args: list[Node], errors: list[Node]) -> Node:

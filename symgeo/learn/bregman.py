@@ -74,7 +74,7 @@ class Bregman(Lloyd):
 
     def assign(self, centers: Floats) -> Assignment:
         Q, table, count = like(self.P, centers), self.table.rows, len(self.P)
-        sweep = matrix._Sweep(self.measure, self.P, Q, "raise")
+        sweep = matrix.Sweep(self.measure, self.P, Q, "raise")
         columns, threaded = sweep.columns(), sweep.tiles.cost is not None
         height = max(48, _CACHED // (table.shape[1] + len(Q))) if threaded else sweep.tiles.height
         values, labels = np.empty(count), np.empty(count, dtype=np.int64)

@@ -197,6 +197,8 @@ class Tensors(Base):
 
     def sectional_curvature(self, p: Any, u: Any, v: Any, *, errors: str = "raise") -> Any:
         """The Gaussian curvature, at p, of the plane that u and v span."""
+        if self._scalars and len(self.formulas.space.blocks) == 1:
+            raise Unsupported(f"{self.formulas.name} has one parameter, and so no plane to curve")
         return self._sectional(True)(p, u, v, errors=errors)
 
     def scalar_curvature(self, p: Any, *, errors: str = "raise") -> Any:

@@ -63,14 +63,14 @@ class Emitter:
         self.order = walk(roots)
         self.precise: set[Node] = set()
         self.stage: dict[Node, int] = {}
-        rough: set[Node] = set()
+        self.rough: set[Node] = set()  # Error bounds, which need few digits
         for node in self.order:
             depth = max((self.stage[arg] for arg in node.args), default=0)
             self.stage[node] = depth + (node.op in STRUCTURAL)
             operands = node.args[1:] if node.op == "where" else node.args
             operands = operands[:1] if node.op in LOOPS else operands
-            if node.op == "coarse" or not rough.isdisjoint(operands):
-                rough.add(node)
+            if node.op == "coarse" or not self.rough.isdisjoint(operands):
+                self.rough.add(node)
             elif twofold:
                 self.precise.add(node)
         self.stored = self._choose_stored(roots)
@@ -166,6 +166,8 @@ class Emitter:
             return _true(), operator.and_
         if node.op == "largest":
             return (Twofold if precise else Lanes).of(-math.inf), maximum
+        if node in self.rough:
+            return Lanes.of(0.0), operator.add
         return Twofold.of(0.0), operator.add if precise else _compensated
 
     def _loop(self, shape: Shape, nodes: list[Node]) -> None:
@@ -188,7 +190,7 @@ class Emitter:
         self.values |= buffers
         for node, (_, join) in rules.items():
             result = self.layout.combine(cells[node].value, join)
-            rounded = node.op == "total" and node not in self.precise
+            rounded = join is _compensated
             self.values[node] = result.hi + result.lo if rounded else result
 
 

@@ -11,7 +11,7 @@ from symgeo.graph.node import Dim, Shape
 from symgeo.runtime import threads
 from symgeo.runtime.tiers import Failures
 
-_BLOCK_NANOSECONDS = 2e6  # Long beside Python's work for a block, short beside a Ctrl-C
+_BLOCK_NANOSECONDS = 8e6  # Long beside Python's work for a block, short beside a Ctrl-C
 _SHARED_NANOSECONDS = 6e4  # A shorter call is over before another thread has woken.
 _BLOCK_DOUBLES = 2**21  # Over all threads: 16 MB of row lists and converted input
 
@@ -94,9 +94,7 @@ class Batch:
             return np.empty(0, dtype=np.int64)
         clean = self.flat and all(a.dtype == float and a.flags.c_contiguous for a in inputs)
         views = [
-            np.broadcast_to(array, self.shape + trailing)
-            if array.size > math.prod(trailing)
-            else None
+            _broadcast(array, self.shape + trailing) if array.size > math.prod(trailing) else None
             for array, trailing in zip(inputs, self.trailing, strict=True)
         ]
         results = [array.reshape(self.count, -1) for array in outputs]
@@ -119,3 +117,7 @@ def _flat(part: np.ndarray, trailing: int) -> np.ndarray:
     if batch and not any(part.strides[:batch]):
         part = part[(0,) * batch]
     return np.asarray(part, dtype=float, order="C").ravel()
+
+
+def _broadcast(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return array if array.shape == shape else np.broadcast_to(array, shape)  # It takes 3 µs.

@@ -231,14 +231,12 @@ class Solved:
     def __call__(self, count: int, *arrays: Floats) -> Failures:
         given = len(self._check.program.inputs)
         invalid = self._check(count, *arrays[:given], np.empty(count))
-        rows = np.delete(np.arange(count), invalid >> 2)
+        rows = np.delete(np.arange(count), invalid >> 2) if len(invalid) else np.arange(count)
         if not len(rows):
             return invalid
         chosen = rows if len(invalid) else slice(None)
-        inputs = [
-            np.ascontiguousarray(np.broadcast_to(array.reshape(-1, *axes), (count, *axes))[chosen])
-            for array, axes in zip(arrays, self._trailing, strict=False)
-        ]
+        given_rows = (x.reshape(-1, *axes) for x, axes in zip(arrays, self._trailing, strict=False))
+        inputs = [x[chosen] if len(x) == count else x.repeat(len(rows), 0) for x in given_rows]
         *results, codes = self._solve(*inputs)
         for target, result in zip(arrays[given:], results, strict=True):
             target.reshape(count, -1)[chosen] = result.reshape(len(rows), -1)

@@ -47,7 +47,7 @@ class Measure(NamedTuple):
     tiles: Callable[[PointSet, PointSet], Tiles | None] | None = None  # Gets only valid points
 
 
-class _Sweep:
+class Sweep:
     def __init__(self, measure: Measure, P: PointSet, Q: PointSet, errors: str) -> None:
         self.measure, self.errors, self.P = measure, errors, P.patched()
         self.Q = self.P if Q is P else Q.patched()
@@ -122,7 +122,7 @@ def pairwise(
     match(P, Q)
     if len(P.missing) == len(P) or len(Q.missing) == len(Q):
         return np.full((len(P), len(Q)), np.nan)
-    sweep, out = _Sweep(measure, P, Q, errors), np.empty((len(P), len(Q)))
+    sweep, out = Sweep(measure, P, Q, errors), np.empty((len(P), len(Q)))
     cost = sweep.tiles.cost
     # Mirroring an entry costs a few nanoseconds, but it also makes the matrix exactly symmetric.
     mirrored = measure.symmetric and Q is P
@@ -182,7 +182,7 @@ def nearest(
             bar.advance(tile.size)
 
     if len(P.missing) < len(P):
-        sweep = _Sweep(measure, P, Q, errors)
+        sweep = Sweep(measure, P, Q, errors)
         with Progress(f"nearest {measure.name}", len(P) * len(Q), progress) as bar:
             sweep.over_strips(work, max(sweep.tiles.height, 256, _CACHED // sweep.width))
     values[P.missing], indices[P.missing] = np.nan, -1

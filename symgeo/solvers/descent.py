@@ -30,7 +30,9 @@ _BOTTOMLESS = -1e50  # An objective that still falls here, at the limit, has no 
 _CONVERGED, _STALLED = 1e-7, 1e-9  # Sizes of a step; the error after a full one is its square.
 
 
-def descend(field: Field, x: Floats, data: Floats, limit: int, cost: float) -> tuple[Floats, Floats]:
+def descend(
+    field: Field, x: Floats, data: Floats, limit: int, cost: float
+) -> tuple[Floats, Floats]:
     """Move each row of `x` downhill, in place. `field` maps (x, data) to a step and a `Report`.
 
     Returns the size and the reach of each row's last step. The size is NaN if its `limit` of tries

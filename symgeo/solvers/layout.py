@@ -45,7 +45,7 @@ class Layout:
 
     def lanes(self, count: int) -> int:
         """How many of `count` rows one call of a field should take."""
-        return 1 if self.along else min(-(-count // WIDTH), 4 if self.width < 8 else 1) * WIDTH
+        return 1 if self.along else min(-(-count // WIDTH), 8 if self.width < 8 else 1) * WIDTH
 
     def variables(self, *names: str) -> list[Point]:
         """Points or tangents as they lie in memory, where a matrix need not be symmetric."""

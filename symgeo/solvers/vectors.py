@@ -34,10 +34,10 @@ def combine(
                 _buffer(context, builder, signature.args[k], *args[k : k + 2]) for k in (0, 2, 4)
             )
             count, length = Int(args[6]), Int(args[7])
-            for i in loop(0, length, 2 * WIDTH):  # Two sums at once hide the latency of each.
+            for i in loop(0, length, 4 * WIDTH):  # Four sums at once hide the latency of each.
                 parts = [
                     (start, lane_numbers() < length - start, Cell(Lanes.of(0.0)))
-                    for start in (i, i + WIDTH)
+                    for start in (i + k * WIDTH for k in range(4))
                 ]
                 for back in loop(0, count):
                     j = count - 1 - back

@@ -14,8 +14,8 @@ from sympy.core.function import AppliedUndef
 
 from symgeo import display
 from symgeo.errors import DomainError, Unsupported
+from symgeo.symbolic.budget import within
 from symgeo.verify.arithmetic import Undefined
-from symgeo.verify.budget import within
 from symgeo.verify.compare import Difference, difference
 from symgeo.verify.evaluate import Point
 from symgeo.verify.prove import proves

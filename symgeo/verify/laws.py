@@ -12,10 +12,10 @@ from symgeo.graph import ops
 from symgeo.graph.calculus import along
 from symgeo.graph.exact import mp, precision
 from symgeo.graph.node import Node, as_node, has_loops, substitute
+from symgeo.symbolic.budget import within
 from symgeo.symbolic.convexity import _pivots
 from symgeo.symbolic.derive import OTHER, Geometry
 from symgeo.verify.arithmetic import Undefined
-from symgeo.verify.budget import within
 from symgeo.verify.density import Density
 from symgeo.verify.evaluate import Point
 from symgeo.verify.oracle import Potential, flat, slope, units, values
