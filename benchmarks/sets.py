@@ -23,7 +23,8 @@ def pairwise_of_histograms():
         lambda: categorical.pairwise(p, q), lambda: p @ logs[1].T, count, 1 / 1.4, None,
     )  # fmt: skip
     yield race(
-        "the same, `jensen_shannon`", "`cdist`", lambda: categorical.pairwise(p, q, "jensen_shannon"),
+        "the same, `jensen_shannon`", "`cdist`",
+        lambda: categorical.pairwise(p, q, "jensen_shannon"),
         lambda: cdist(p[:100], q, "jensenshannon") ** 2, count, 10, their_count=count / 30,
     )  # fmt: skip
     yield race(
@@ -75,7 +76,8 @@ def hilbert_cone():
         p, q = covariances(count, d)
         yield race(
             f"`SPDCone().distance`, d = {d}", "`centered_mvn.fisher_rao`",
-            lambda p=p, q=q: cone.distance(p, q), lambda p=p, q=q: m.fisher_rao(p, q), count, 1, None,
+            lambda p=p, q=q: cone.distance(p, q), lambda p=p, q=q: m.fisher_rao(p, q),
+            count, 1, None,
         )  # fmt: skip
 
     def loop():
