@@ -128,6 +128,20 @@ def test_bessel_k_of_a_large_order_in_the_last_tier():
     assert float(got) == pytest.approx(float(mp.log(integral)), rel=1e-12)
 
 
+def test_angles_that_are_whole_turns_apart():
+    assert np.all(manifold("von_mises").kl([0, 1], [[2 * np.pi * k, 1] for k in (1, 2, 4)]) < 1e-29)
+
+
+def test_a_piece_that_lies_far_from_the_origin():
+    """Near the origin this generator is invariant under shifts, and its Hessian is diagonal."""
+    a, b = sp.symbols("a b", real=True)
+    far = sp.Piecewise(((a + b - 50) ** 3, a + b > 50), (0, True))
+    family = sg.bregman_family("far", parameters=[a, b], generator=a**2 + b**2 + far)
+    m, p, q = family.compile(), [40.0, 30.0], [35.0, 28.0]
+    assert m.kl(p, q) == pytest.approx(Oracle(family).kl(p, q), rel=1e-10)
+    assert m.metric(p) @ m.natural_gradient(p, [1, 2]) == pytest.approx([1, 2])
+
+
 def test_a_kink_between_nearly_equal_points():
     spline = manifold("spline")
     value = Oracle(textbook.family("spline")).kl([-3e-5], [1e-5])

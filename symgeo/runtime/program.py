@@ -170,6 +170,12 @@ class Program:
 
         start, middle, end = at(0), at(0.5), at(1)
         roughness = (coarse(start) + coarse(end) - 2 * coarse(middle)) / 8
+        angles = [node.args[0] for node in walk([value]) if node.op in ("sin", "cos")]
+        for far, near in zip(
+            angles, substitute(angles, dict(zip(qs, ps, strict=True))), strict=True
+        ):
+            # Points that are whole turns apart look alike at all three nodes.
+            roughness = where(ops.every(magnitude(far - near) < 1), roughness, coarse(start) + 1)
         return make("uncertain", (start + 2 * middle) / 6, roughness)
 
 

@@ -36,6 +36,7 @@ from symgeo.symbolic.read import Reader
 
 Sample = dict[Node, Any]
 SAMPLE_SIZE = 3  # Of every vector and matrix whose size is a symbol
+_SWITCHES = ("where", "abs", "max", "min")
 _ASSUMPTIONS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
 
 
@@ -229,11 +230,22 @@ class Domain:
         return tuple(y if x.shape else as_node(float(self.samples[0][x])) for x, y in pairs)
 
     def is_zero(self, node: Node) -> bool:
-        """Whether a formula vanishes all over the domain, as far as its samples show."""
+        """Whether a formula vanishes all over the domain. Samples show that only if it is analytic."""
+        return not has_branches(node) and self.is_zero_at_samples(node)
+
+    def is_zero_at_samples(self, node: Node) -> bool:
         if node.op == "number":
             return node is ZERO
         values = (x for s in self.samples for x in np.ravel(self.evaluate([node], s)[0]))
         return all(abs(x) < 1e-55 for x in values)
+
+
+def has_branches(node: Node) -> bool:
+    """Whether a formula may change its form at a place that no sample has reached."""
+    nodes = walk([node])
+    moving = dependents([node], [x for x in nodes if x.op == "variable"])
+    switches = (x.args[0] if x.op == "where" else x for x in nodes if x.op in _SWITCHES)
+    return not moving.isdisjoint(switches)
 
 
 def _tightest(edges: list[Node], sign: int) -> Node | None:

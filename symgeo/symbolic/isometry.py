@@ -217,7 +217,7 @@ class _Detector:
         options += [("sphere", (sqrt(y), sqrt(1 - y))) for y in inner if not x.shape]
         for kind, coordinates in options:
             ratio = g / add_all(slope(y) ** 2 for y in coordinates)
-            real = geometry.domain.is_zero(
+            real = geometry.domain.is_zero_at_samples(
                 add_all(ops.where(abs(y) >= 0, 0, 1) for y in coordinates)
             )
             if real and (scale := self._constant(ratio)) is not None:

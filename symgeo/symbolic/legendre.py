@@ -24,6 +24,7 @@ from symgeo.graph.node import (
 )
 from symgeo.runtime.space import Point
 from symgeo.symbolic.derive import Geometry
+from symgeo.symbolic.domain import has_branches
 
 
 class Inverse(NamedTuple):
@@ -128,7 +129,9 @@ class Legendre:
         for x, (p, q) in zip(geometry.x, ends, strict=True):
             sample |= {p: first[x], q: second[x]}
         shifts, differences = dict[Node, Node](), dict[Node, Node]()
-        for x, u, (p, q) in zip(geometry.x, geometry.u, ends, strict=True):
+        for x, u, (p, q) in (
+            () if has_branches(value) else zip(geometry.x, geometry.u, ends, strict=True)
+        ):
             if depends(value, [p]) and not any(
                 depends(c, [x]) for c in geometry.facts.inequalities
             ):
@@ -200,7 +203,7 @@ class Legendre:
             return None
         rest = simplified(1 - add_all(map(ops.total, eta)), geometry.facts)
         cells = eta if geometry.domain.is_zero(rest) else (*eta, rest)
-        if not geometry.domain.is_zero(add_all(ops.total(abs(x) - x) for x in cells)):
+        if not geometry.domain.is_zero_at_samples(add_all(ops.total(abs(x) - x) for x in cells)):
             return None
         du, dv = (along(cells, geometry.x, tangent) for tangent in (geometry.u, geometry.v))
         fisher = ops.pair(du, [x / cell for x, cell in zip(dv, cells, strict=True)])
