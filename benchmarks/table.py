@@ -3,21 +3,10 @@
 import importlib
 import sys
 
-from timing import ROWS
+import sweep
+from timing import ROWS, duration, times
 
 GROUPS = ("divergences", "geodesics", "densities", "sets", "waiting")
-
-
-def duration(seconds):
-    unit, scale = next(
-        x for x in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= x[1]
-    )
-    return f"{float(f'{seconds / (scale or 1e-9):.3g}'):g} {unit}"
-
-
-def times(ratio):
-    shown = f"{float(f'{max(ratio, 1 / ratio):.3g}'):,g}×"
-    return shown if ratio >= 1 else f"{shown} slower"
 
 
 def main(words):
@@ -34,6 +23,11 @@ def main(words):
                 print(f"| {' | '.join(cells)} |", flush=True)
         except ModuleNotFoundError as error:
             print(f"| {name} | | {error.name} is not installed | | | | |", flush=True)
+    if not words or "sweep" in words:
+        print()
+        sweep.sweep()
+        sweep.growth_and_memory()
+        sweep.command_line()
 
 
 if __name__ == "__main__":

@@ -79,3 +79,15 @@ def jitted(function, *arrays):
     """A call of `jax.jit(function)` on JAX's own arrays, which waits for the result."""
     compiled, own = jax().jit(function), [jax().numpy.asarray(x) for x in arrays]
     return lambda: compiled(*own).block_until_ready()
+
+
+def duration(seconds):
+    unit, scale = next(
+        x for x in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= x[1]
+    )
+    return f"{float(f'{seconds / (scale or 1e-9):.3g}'):g} {unit}"
+
+
+def times(ratio):
+    shown = f"{float(f'{max(ratio, 1 / ratio):.3g}'):,g}×"
+    return shown if ratio >= 1 else f"{shown} slower"

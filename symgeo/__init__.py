@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         product,
     )
     from symgeo.family import Family
-    from symgeo.sets.duo import duo, nested
+    from symgeo.manifold.duo import duo, nested
     from symgeo.verify.check import check
 
 # Imported on first use, so that running a compiled family never imports SymPy.
@@ -37,8 +37,8 @@ _LAZY = {
     "product": "constructors",
     "from_metric": "constructors",
     "mixture_family": "constructors",
-    "duo": "sets.duo",
-    "nested": "sets.duo",
+    "duo": "manifold.duo",
+    "nested": "manifold.duo",
     "gaussian": None,
     "hilbert": None,
     "learn": None,

@@ -84,7 +84,10 @@ def test_divergences_agree(name, size):
 def test_metric_is_the_hessian_of_kl(name, size):
     m, p, _ = setting(name, size)
     v, step = tangent(m, p, 3), 1e-6
-    bend = (m.kl(p, moved(p, v, step)) + m.kl(p, moved(p, v, -step))) / step**2
+    rough, fine = (
+        (m.kl(p, moved(p, v, h)) + m.kl(p, moved(p, v, -h))) / h**2 for h in (2 * step, step)
+    )
+    bend = 2 * fine - rough  # Laplace's KL has a term in |step|³.
     assert_close(bend, np.ones(len(bend)), 1e-7)
     rows = flat(v)
     assert_close(np.einsum("ni,nij,nj->n", rows, m.metric(p), rows), np.ones(len(bend)), 1e-9)

@@ -70,9 +70,9 @@ def test_list_and_show(capsys):
 
 
 # Each layer may import those before it, at the top of a module. Only the last ones see SymPy.
-LAYERS = ["errors", "graph", "native", "runtime", "solvers", "geometry", "integrals", "sets"]
-LAYERS += ["fitting", "manifold", "hilbert", "loading"]
-COMPILER = ["models", "algebra", "symbolic", "density", "codegen", "compiler", "display", "family"]
+LAYERS = ["errors", "graph", "algebra", "native", "runtime", "solvers", "geometry", "integrals"]
+LAYERS += ["sets", "fitting", "manifold", "loading", "models"]
+COMPILER = ["symbolic", "density", "codegen", "compiler", "display", "family", "hilbert"]
 
 
 @pytest.mark.parametrize("layer", [*LAYERS, *COMPILER])
@@ -87,7 +87,7 @@ def test_imports_point_one_way(layer):
             )
             for top, *rest in (path.split(".") for path in paths):
                 assert top != "symgeo" or rest[0] in allowed, f"{file} imports {rest}"
-                assert top != "sympy" or layer in COMPILER[3:], f"{file} imports SymPy"
+                assert top != "sympy" or layer in COMPILER, f"{file} imports SymPy"
 
 
 def test_docstring_examples():

@@ -9,7 +9,8 @@ DELAY = 1.0  # Seconds
 
 
 def _interactive() -> bool:
-    return "ipykernel" in sys.modules or bool(getattr(sys.stderr, "isatty", bool)())
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel") or bool(getattr(sys.stderr, "isatty", bool)())
 
 
 class Progress:

@@ -91,7 +91,17 @@ _CLASSES = {
     for kind in (*vars(sp).values(), ExprCondPair, MatrixElement)
     if isinstance(kind, type) and issubclass(kind, sp.Basic)
 }
+_TELLING = ("positive", "negative", "nonnegative", "nonpositive", "integer", "real")
 _SINGLETON = type(sp.S.Zero.__class__)
+
+
+def _assumptions(symbol: Any) -> list[tuple[str, bool]]:
+    """Enough to imply the rest. As typed they would vary: SymPy's cache swaps equal symbols."""
+    known, chosen = symbol.assumptions0, dict[str, bool]()
+    for name in (*filter(known.get, _TELLING), *sorted(known)):
+        if name not in sp.Symbol("x", **chosen).assumptions0:
+            chosen[name] = known[name]
+    return sorted(chosen.items())
 
 
 def _encode(value: Any, dummies: dict[Any, int]) -> Any:
@@ -111,7 +121,7 @@ def _encode(value: Any, dummies: dict[Any, int]) -> Any:
             if value.is_Dummy
             else value.name
         )
-        return ("symbol", name, *sorted(value._assumptions_orig.items()))
+        return ("symbol", name, *_assumptions(value))
     if isinstance(value, sp.Rational):
         return value.p if value.q == 1 else ("rational", value.p, value.q)
     if isinstance(value, sp.Float):
