@@ -100,7 +100,10 @@ def _source(program, sizes):
             text = CALLS[node.op].format(*args, data=node.data, axes=axes, shape=shape)
         names[node] = f"t{len(lines)}"
         lines.append(f"{names[node]} = {text}")
-    parts = [[names[x] for x in group] for group in groups]
+    # A result that is an argument must still be an array of its own.
+    parts = [
+        [names[x] + ".copy()" * (x.op == "variable" and len(xs) == 1) for x in xs] for xs in groups
+    ]
     results = [
         xs[0] if len(xs) == 1 else f"np.stack(np.broadcast_arrays({', '.join(xs)}), -1)"
         for xs in parts
@@ -122,6 +125,8 @@ def baseline(call):
     batch, work, *_ = method._plan(*(x.shape for x in arrays))
     if not isinstance(work, Runner):
         return None
+    if not any(x.op == "variable" for x in walk(x for xs in work.program.outputs for x in xs)):
+        return None  # A constant needs no pass over the points.
     names = {"np": np, "special": special, "FACTORS": FACTORS}
     try:
         exec(_source(work.program, batch.sizes), names)

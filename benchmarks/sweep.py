@@ -16,7 +16,7 @@ from timing import duration, histograms, scalars, times
 import symgeo as sg
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from points import draw, each, flat, manifold, scaled, tangent
+from points import draw, each, flat, is_scalar, manifold, scaled, tangent
 
 # `beta_prime` and `shared_rate_gammas` are not shipped.
 FAMILIES = [
@@ -76,7 +76,7 @@ def measure(name, size):
     width = flat(pool["p"]).shape[1]
     for method, call in calls(m, pool, 1):
         with contextlib.suppress(sg.Unsupported):
-            if (method not in DENSE or width <= 8) and baseline(call):
+            if (method not in DENSE or is_scalar(m)) and baseline(call):
                 closed.add(method)
     for level, count in enumerate((1, min(1000, 10**6 // width), 10**6 // width)):
         for method, call in calls(m, pool, count):

@@ -92,7 +92,8 @@ def test_the_cache_is_shared_and_survives_damage(tmp_path):
         for file in files:
             file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
         assert float(run(KL, tmp_path)) == VALUE
-    check = "; sg.hilbert.Simplex, sg.gaussian; import sys; assert not {'sympy', 'mpmath'} & sys.modules.keys()"
+    check = "; sg.hilbert.Simplex, sg.gaussian; import sys"
+    check += "; assert not {'sympy', 'mpmath'} & sys.modules.keys()"
     assert float(run(KL + check, tmp_path)) == VALUE
 
 

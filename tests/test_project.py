@@ -71,7 +71,7 @@ def test_list_and_show(capsys):
 
 # Each layer may import those before it, at the top of a module. Only the last ones see SymPy.
 LAYERS = ["errors", "graph", "algebra", "native", "runtime", "solvers", "geometry", "integrals"]
-LAYERS += ["sets", "fitting", "manifold", "loading", "models"]
+LAYERS += ["sets", "fitting", "manifold", "gaussian", "loading", "models"]
 COMPILER = ["symbolic", "density", "codegen", "compiler", "display", "family", "hilbert"]
 
 

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from symgeo.algebra.normal_form import Facts
+from symgeo.algebra.simplify import simplified
 from symgeo.errors import DomainError, Unsupported
 from symgeo.graph import curvature, ops
 from symgeo.graph.node import Node, as_node, like, substitute
@@ -88,13 +90,19 @@ class Tensors(Base):
 
     @per_instance
     def _sectional(self, normalised: bool) -> Pointwise:
-        f = self.formulas
+        f, free = self.formulas, [like(name, self.formulas.space.variables("p")) for name in "puv"]
+        curved = self._curvature(*free)
+        if not self._scalars:  # The metric and its inverse cancel between the matrix products.
+            curved = simplified(curved, Facts())
 
         def build(p: Point, u: Point, v: Point) -> Result:
+            (value,) = substitute(
+                [curved], dict(zip(itertools.chain(*free), p + u + v, strict=True))
+            )
             if not normalised:
-                return Result([self._curvature(p, u, v)])
+                return Result([value])
             area = f.inner(p, u, u) * f.inner(p, v, v) - f.inner(p, u, v) ** 2
-            return Result([self._curvature(p, u, v) / area], [area > 0])
+            return Result([value / area], [area > 0])
 
         signature = self._signature("sectional_curvature", (), "p", "u", "v")
         return formula_method(

@@ -6,8 +6,8 @@ from typing import Any
 from llvmlite import ir
 
 from symgeo.graph.node import Node
-from symgeo.native.control import loop, subroutine, when
-from symgeo.native.lanes import Int
+from symgeo.native.control import Cell, loop, subroutine, when
+from symgeo.native.lanes import Int, Lanes, where
 from symgeo.native.memory import Across, Buffer
 from symgeo.native.twofold import Twofold
 
@@ -68,10 +68,18 @@ class _Matrices:
             self.layout.store(into, index, self.layout.load(source, index, live), live)
 
     def matmul(self, a: Buffer, b: Buffer) -> None:
-        for i in loop(0, self.rows):
-            self._set_row(i, self._entry(a, i * self.d), b, 0)
-            for k in loop(1, self.d):
-                self._add_row(self.out, i, self._entry(a, i * self.d + k), b, k)
+        """Four rows at once, summed in registers. Rows past the end repeat the last."""
+        d = self.d
+        for top in loop(0, self.rows, 4):
+            rows = [where(top + i < self.rows, top + i, self.rows - 1) for i in range(4)]
+            for j, live in self.layout.span(0, d):
+                sums = [Cell(self._convert(Lanes.of(0.0))) for _ in rows]
+                for k in loop(0, d):
+                    right = self._load(b, k * d + j, live)
+                    for i, cell in zip(rows, sums, strict=True):
+                        cell.value = cell.value.plus_product(self._entry(a, i * d + k), right)
+                for i, cell in zip(rows, sums, strict=True):
+                    self.layout.store(self.out, i * d + j, cell.value, live)
 
     def outer(self, a: Buffer, b: Buffer) -> None:
         for i in loop(0, self.rows):

@@ -24,6 +24,7 @@ from symgeo.native.lanes import (
     WIDTH,
     Int,
     Lanes,
+    Mask,
     Value,
     builder,
     call,
@@ -184,6 +185,8 @@ class Along(Across):
             store(plane, index, lane(part, 0))
 
     def combine(self, value: Any, operation: Callable[[Any, Any], Any]) -> Any:
+        if isinstance(value, Mask):  # Only `every` reduces a mask.
+            return Mask(splat((~(~value).any()).value))
         for shift in range(WIDTH.bit_length() - 1):
             picks = [index ^ (1 << shift) for index in range(WIDTH)]
             value = operation(value, value.rebuilt([shuffle(x, x, picks) for x in value.parts()]))

@@ -80,7 +80,7 @@ class Pointwise:
         batch = Batch([*shapes, *fixed], [*self._axes, *fixed], labels + ["constants"] * len(fixed))
         work = self.work(tuple(batch.sizes.items()))
         small = 0 < batch.count <= batch.block_rows(work.cost) and batch.flat
-        direct = small and isinstance(work, Runner) and len(self._results) == 1
+        direct = small and isinstance(work, Runner)
         return batch, work, [batch.shape + batch.resolve(axes) for axes in self._results], direct
 
     def arrays(self, args: Sequence[Any]) -> list[np.ndarray]:
@@ -101,19 +101,20 @@ class Pointwise:
         batch, work, shapes, direct = self._plan(*map(_SHAPE, arrays))
         if errors != "raise" and errors != "nan":
             raise ValueError(f'errors must be "raise" or "nan", got {errors!r}')
+        outputs = [*map(np.empty, shapes)]
         if direct:
-            out, rows = np.empty(shapes[0]), np.empty(batch.count, _INTEGER)
-            flat = [*map(_RAVEL, arrays)] if plain else [x.astype(float).ravel() for x in arrays]
-            flat += (*self._fixed, out.ravel())
+            rows = np.empty(batch.count, _INTEGER)
+            arrays = arrays if plain else [np.asarray(x, _FLOAT) for x in arrays]
+            flat = [*map(_RAVEL, arrays), *self._fixed, *map(_RAVEL, outputs)]
             left = work.first(batch.count, rows, work.size_array, *flat)
             if left:
-                self._settle(work.refine(rows[:left], flat), batch, arrays, [out], errors, beyond)
-            return out if shapes[0] else out[()]
-        outputs = [np.empty(shape) for shape in shapes]
-        failures = batch.map(work, work.cost, [*arrays, *self._fixed], outputs)
-        self._settle(failures, batch, arrays, outputs, errors, beyond)
-        parts = [array if array.ndim else array[()] for array in outputs]
-        return parts[0] if len(parts) == 1 else tuple(parts)
+                self._settle(work.refine(rows[:left], flat), batch, arrays, outputs, errors, beyond)
+        else:
+            failures = batch.map(work, work.cost, [*arrays, *self._fixed], outputs)
+            self._settle(failures, batch, arrays, outputs, errors, beyond)
+        if len(outputs) == 1:
+            return outputs[0] if shapes[0] else outputs[0][()]
+        return tuple(array if array.ndim else array[()] for array in outputs)
 
     def _settle(
         self, failures: Failures, batch: Batch, arrays: Sequence[np.ndarray],

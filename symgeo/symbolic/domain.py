@@ -230,7 +230,7 @@ class Domain:
         return tuple(y if x.shape else as_node(float(self.samples[0][x])) for x, y in pairs)
 
     def is_zero(self, node: Node) -> bool:
-        """Whether a formula vanishes all over the domain. Samples show that only if it is analytic."""
+        """Whether a formula vanishes everywhere. Samples show that only if it is analytic."""
         return not has_branches(node) and self.is_zero_at_samples(node)
 
     def is_zero_at_samples(self, node: Node) -> bool:
