@@ -146,6 +146,14 @@ def test_sums_as_users_write_them():
     ) == pytest.approx(28)
 
 
+def test_a_matrix_that_is_bounded_above():
+    s = sp.MatrixSymbol("s", d, d)
+    rest = sp.Identity(d) - s
+    domain = [sp.Q.positive_definite(s), sp.Q.positive_definite(rest)]
+    m = generator(-sp.log(sp.det(s)) - sp.log(sp.det(rest)), (s,), domain=domain).compile()
+    assert m.bregman(np.eye(2) / 4, np.eye(2) / 2) == pytest.approx(2 * math.log(4 / 3))
+
+
 def test_a_fixed_matrix():
     x, weights = sp.MatrixSymbol("x", 2, 1), sp.ImmutableMatrix([[2, 1], [1, 3]])
     m = generator(sp.Trace(x.T * weights * x) / 2, (x,)).compile()

@@ -146,3 +146,11 @@ def test_inductive_means():
     got = shipped("poisson").inductive_mean([1e-200, 2, np.nan, 7], 7.0)
     wanted = [float(mpmath.agm(1e-200, 7)), float(mpmath.agm(2, 7)), np.nan, 7]
     np.testing.assert_allclose(got, wanted, rtol=1e-11)
+
+
+def test_an_infimum_at_infinite_width_is_no_centroid():
+    m = sg.load("truncated_normal", lower=-1, upper=2)
+    with pytest.raises(sg.ConvergenceError, match="boundary"):
+        m.centroid(
+            [[4.8, 0.3], [4.9, 4.9], [0.1, 5.8], [8.0, 0.7]], None, "jensen", "left", alpha=0.3
+        )

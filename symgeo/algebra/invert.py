@@ -12,6 +12,7 @@ from symgeo.graph.node import PI, ZERO, Node, depends, substitute, walk
 from symgeo.graph.ops import exp, expm1, log, log1p
 
 Solution = tuple[Node, list[Node]]  # A value, and the inequalities under which it is one
+_MAX_NODES = 100  # An equation that swells past this is not on its way to a closed form.
 
 # f(x) = y gives x, for y in the range of f.
 _INVERSES: dict[str, Callable[[Node], list[Solution]]] = {
@@ -60,6 +61,8 @@ def invert(
         values = substitute(values, change)
         needs = [*substitute(needs, change), *conditions]
         equations = [(simplified(substitute([f], change)[0], facts), y) for f, y in equations]
+        if any(len(walk([f])) > _MAX_NODES for f, _ in equations):
+            return None
     divisors = [node.args[1] for node in walk(simplify(values, Facts())) if node.op == "div"]
     return values, (*needs, *(abs(d) > 0 for d in divisors if depends(d, targets)))
 

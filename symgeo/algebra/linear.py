@@ -25,6 +25,8 @@ from symgeo.graph.node import (
     walk,
 )
 
+_WORTH_SIMPLIFYING = 120  # Nodes in a row; past that, a dense elimination only swells.
+
 
 class Singular(Exception):
     """The equations have no unique solution."""
@@ -129,6 +131,8 @@ def _solve_scalars(
     at_zero = dict.fromkeys(unknowns, ZERO)
 
     def tidy(nodes: Sequence[Node]) -> list[Node]:
+        if len(unknowns) > 3 and len(walk(nodes)) > _WORTH_SIMPLIFYING:
+            return list(nodes)
         *entries, last = simplify(nodes, facts)
         return [*(ZERO if is_zero(entry) else entry for entry in entries), last]
 
@@ -157,6 +161,9 @@ def _solve_scalars(
         if not all(filled.values()):
             raise Singular
         *_, i, j = min(choices)
+        if is_zero(waiting[i][j]):
+            waiting[i][j] = ZERO
+            continue
         pivots.append((j, lead := waiting.pop(i)))
         for k, row in waiting.items():
             if row[j] is not ZERO:

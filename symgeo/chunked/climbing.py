@@ -18,7 +18,7 @@ from symgeo.chunked.pooling import check_observations, shares_of
 from symgeo.chunked.tasks import located, task
 from symgeo.errors import Unsupported
 from symgeo.fitting.sample import Sample
-from symgeo.fitting.scoring import _Climb
+from symgeo.fitting.scoring import Climb
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.points import read_weights
 
@@ -93,12 +93,12 @@ def _share(manifold: Any, name: str, y: Floats, x: Any, weights: Any, share: flo
     """The chunk's part of the mean log-density, or of the mean score."""
     if not share:
         return 0.0
-    climb = _Climb(manifold._likelihood._scoring, _sample(manifold, x, weights))
+    climb = Climb(manifold._likelihood._scoring, _sample(manifold, x, weights))
     with np.errstate(all="ignore"):
         return share * getattr(climb, name)(y)
 
 
-class _ChunkedClimb(_Climb):
+class _ChunkedClimb(Climb):
     """It starts from a sketch of the data, and takes its means over all of them."""
 
     def __init__(self, manifold: Any, data: _Data) -> None:

@@ -59,10 +59,10 @@ class Scoring:
 
     def fit(self, sample: Sample) -> Floats:
         with np.errstate(all="ignore"):
-            return _Climb(self, sample).run()
+            return Climb(self, sample).run()
 
 
-class _Climb:
+class Climb:
     def __init__(self, family: Scoring, sample: Sample) -> None:
         self.family, self.x = family, sample.arrays[0][0].astype(float)
         self.weights = sample.weights[0] / sample.weights.sum()

@@ -277,6 +277,8 @@ def rebuild(node: Node, args: Sequence[Node]) -> Node:
     """`node` on new arguments. A tensor that has folded to a scalar is spread where it matters."""
     if node.op == "log_total_exp" and args[0] is ZERO:
         return make("log", make("total", make("spread", ONE, data=node.args[0].shape)))
+    if node.op in ("pivots", "inverse", "logdet") and args[0] is ZERO:  # 0 would lose its shape.
+        return make(node.op, Node("spread", (ZERO,), node.args[0].shape))
     if node.op in STRUCTURAL and node.op != "every":
         args = [make("spread", x, data=old.shape) for x, old in zip(args, node.args, strict=True)]
     return make(node.op, *args, data=node.data)

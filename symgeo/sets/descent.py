@@ -11,6 +11,7 @@ from symgeo.sets.objectives import Evaluate
 TOLERANCE, PROMISED = 2e-11, 1e-9  # What is aimed at, and what is enough once rounding prevails
 NOISE = 3e-10  # How wrong, relatively, a value may be
 _MEMORY, _ITERATIONS, _PATIENCE, _HALVINGS = 5, 1000, 8, 70
+_ASTRAY = 1e8  # A point that has grown this much is on its way to an infimum at infinity.
 
 
 class Geometry(Protocol):
@@ -60,7 +61,7 @@ def minimise(
     """The local minimum downhill from c, and its value."""
     value, pull = evaluate(c)
     history, reach = np.empty((0, len(pull))), 1.0
-    best, idle = (np.inf, c, value), 0
+    best, idle, horizon = (np.inf, c, value), 0, _ASTRAY * max(np.abs(c).max(), 1)
     for _ in range(_ITERATIONS if np.isfinite(pull).all() else 0):
         vectors = np.vstack([geometry.resolved(c, pull), history])
         if not vectors[0].any():
@@ -79,7 +80,7 @@ def minimise(
             return geometry.move(c, step), value
         idle = 0 if size < 0.9 * best[0] else idle + 1
         best = min(best, (size, c, value), key=lambda entry: entry[0])
-        if idle > _PATIENCE and best[0] <= PROMISED:
+        if (idle > _PATIENCE and best[0] <= PROMISED) or np.abs(c).max() > horizon:
             break
         found = _search(geometry, evaluate, c, value, step, max(mix @ gram[0], 0))
         if found is None and not len(history):

@@ -66,7 +66,7 @@ class Means:
         """A flat row for each row of `weights`, which sums to 1."""
         rows = rows_of(P)
         means, errors, endless = self._average(P, weights)
-        found = rows.flat(self.locate(means + _signs(means.shape[1]) * errors, P))
+        found = rows.flat(self.locate(means + probe_signs(means.shape[1]) * errors, P))
         centres, floors = found[0].copy(), rows.floors(rows.flat(P[:]))
         # The inverse map is tried at means that are off by their error, to see what that does.
         moved = rows.size(rows.difference(found[1:], centres), centres, floors)
@@ -115,7 +115,7 @@ class Means:
 
 
 @functools.lru_cache(maxsize=16)
-def _signs(width: int) -> Floats:
+def probe_signs(width: int) -> Floats:
     """No change, and then patterns that between them move any two entries together and apart."""
     bits = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, 1, width))
     bits[0], bits[1] = 1, (-1.0) ** np.arange(width)

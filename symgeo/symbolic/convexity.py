@@ -91,7 +91,7 @@ def sweep(geometry: Geometry, constants: Mapping[Node, float]) -> None:
     point = domain.from_chart(dict(zip(geometry.x, chart, strict=True)))
     point = tuple(x @ x if len(x.shape) == 2 else x for x in point)
     if geometry.is_scalar:
-        tests = _pivots([list(row) for row in geometry.metric])
+        tests = ldl_pivots([list(row) for row in geometry.metric])
     else:
         tangent = [
             v - ops.total(v) / ops.size(v.shape[0]) if x in domain.simplices else v
@@ -137,7 +137,7 @@ def _settled(geometry: Geometry, sample: Sample) -> bool:
     return exact.mp.isnan(fine) or abs(rough - fine) <= 1e-20 * abs(fine)
 
 
-def _pivots(rows: list[list[Node]]) -> list[Node]:
+def ldl_pivots(rows: list[list[Node]]) -> list[Node]:
     found = []
     while rows:
         lead, *rows = rows

@@ -179,9 +179,8 @@ class Domain:
             sample = dict(zip(self.variables, map(self._tidy, self.variables, values), strict=True))
             for x in self.variables:
                 if len(x.shape) == 2:
-                    sample[x] = (-1) ** (attempt % 4 == 3) * (
-                        sample[x] @ sample[x] + np.eye(len(sample[x]))
-                    )
+                    unit = np.eye(len(sample[x]))  # Definite, of either sign, large or small
+                    sample[x] = (1, 1, 2.0**-6, -1)[attempt % 4] * (sample[x] @ sample[x] + unit)
             yield sample
             excess = [float(x) for gap in self.evaluate(gaps, sample, 64) for x in np.ravel(gap)]
             miss = float(np.maximum(excess, 0).sum())
@@ -214,7 +213,8 @@ class Domain:
 
         def place(x: Node, level: float) -> Node:
             if len(x.shape) == 2:
-                return ops.identity(x.shape[0]) * (1 if self.samples[0][x][0, 0] > 0 else -1)
+                sign = 1 if self.samples[0][x][0, 0] > 0 else -1
+                return ops.identity(x.shape[0]) * (sign * 4.0 ** math.floor(level))
             if x.shape and level < 0:  # Small enough for a bound on its sum
                 return level - ops.log(ops.size(x.shape[0]))
             return as_node(level)

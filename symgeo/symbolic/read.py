@@ -249,9 +249,7 @@ class Reader:
             return aligned((vector, (index,)), self._indices)
         if index.free_symbols & self._indices.keys():
             raise self.fail(f"has the shifted index {expr}; only the plain index has a kernel")
-        return ops.total(
-            ops.where(ops.equal(ops.position(vector.shape[0]), self.read(index)), vector, 0)
-        )
+        return ops.total(self._unit(vector.shape[0], self.read(index)) * vector)
 
     def _read_matrixelement(self, expr: Any) -> Node:
         node, is_row = self._matrix(expr.parent)

@@ -13,7 +13,7 @@ from symgeo.graph.calculus import along
 from symgeo.graph.exact import mp, precision
 from symgeo.graph.node import Node, as_node, has_loops, substitute
 from symgeo.symbolic.budget import within
-from symgeo.symbolic.convexity import _pivots
+from symgeo.symbolic.convexity import ldl_pivots
 from symgeo.symbolic.derive import OTHER, Geometry
 from symgeo.verify.arithmetic import Undefined
 from symgeo.verify.density import Density
@@ -81,7 +81,7 @@ def convexity(subject: Subject) -> Outcome:
 
 def _positive(geometry: Geometry) -> bool:
     form = NormalForm(geometry.facts)
-    pivots = _pivots([list(row) for row in geometry.metric])
+    pivots = ldl_pivots([list(row) for row in geometry.metric])
     return all(form.ring.sign(form(form.simplest(x))) == POSITIVE for x in pivots)
 
 
