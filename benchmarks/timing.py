@@ -89,5 +89,5 @@ def duration(seconds):
 
 
 def times(ratio):
-    shown = f"{float(f'{max(ratio, 1 / ratio):.3g}'):,g}×"
+    shown = f"{float(f'{max(ratio, 1 / ratio):.3g}'):,.9g}×"
     return shown if ratio >= 1 else f"{shown} slower"
