@@ -8,11 +8,12 @@ from symgeo.codegen.printer import Printer, bracketed
 from symgeo.density.formulas import Joint, Single
 from symgeo.density.geometry import DensityGeometry
 from symgeo.graph import ops
+from symgeo.graph.divergences import POTENTIAL
 from symgeo.graph.node import ONE, depends, has_loops
 from symgeo.loading import FORMAT
 from symgeo.runtime.space import Block
 from symgeo.symbolic.curvature import scalar_curvature
-from symgeo.symbolic.derive import POTENTIAL, Geometry
+from symgeo.symbolic.derive import Geometry
 from symgeo.symbolic.function import Function
 from symgeo.symbolic.isometry import Model
 from symgeo.symbolic.legendre import Legendre

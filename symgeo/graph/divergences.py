@@ -7,6 +7,9 @@ from symgeo.errors import Unsupported
 from symgeo.graph import ops
 from symgeo.graph.node import Node
 
+OTHER = {"natural": "expectation", "expectation": "natural"}
+POTENTIAL = {"natural": "cumulant", "expectation": "negentropy"}
+
 
 class Form(NamedTuple):
     side: str | None  # Whose potential has the gaps; None for the declared one

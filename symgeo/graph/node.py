@@ -143,7 +143,7 @@ def as_node(value: Node | Fraction | float) -> Node:
     return value if isinstance(value, Node) else make("number", data=Fraction(value))
 
 
-ZERO, ONE, MINUS_ONE = as_node(0), as_node(1), as_node(-1)
+ZERO, ONE = as_node(0), as_node(1)
 PI, TRUE = make("pi"), make("true")
 FALSE = Node("not", (TRUE,), None)
 

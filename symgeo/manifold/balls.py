@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgeo.errors import DomainError, Unsupported
-from symgeo.manifold.base import OTHER, per_instance
+from symgeo.graph.divergences import OTHER
+from symgeo.manifold.base import per_instance
 from symgeo.manifold.centroids import Centroids
 from symgeo.manifold.neighbours import is_left
 from symgeo.runtime.pointwise import Pointwise, formula_method

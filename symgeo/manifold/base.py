@@ -7,13 +7,12 @@ from typing import Any
 
 from symgeo.graph import ops
 from symgeo.graph.calculus import pullback
+from symgeo.graph.divergences import OTHER
 from symgeo.graph.node import Node, Shape
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Pointwise, Result, Signature, formula_method
 from symgeo.runtime.space import Point, Space, number
 
-OTHER = {"natural": "expectation", "expectation": "natural"}
-POTENTIAL = {"natural": "cumulant", "expectation": "negentropy"}
 NUMBER = number("the real numbers")
 
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from symgeo.graph import ops
+from symgeo.graph.divergences import OTHER, POTENTIAL
 from symgeo.graph.node import Node
-from symgeo.manifold.base import OTHER, POTENTIAL, Base, per_instance
+from symgeo.manifold.base import Base, per_instance
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
 from symgeo.runtime.space import Point
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from symgeo.errors import DeclarationError, DomainError, Unsupported
 from symgeo.graph import ops
+from symgeo.graph.divergences import OTHER, POTENTIAL
 from symgeo.graph.node import Node, as_node, variable
-from symgeo.manifold.base import OTHER, POTENTIAL
 from symgeo.manifold.manifold import Manifold
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Pointwise, Result, Signature, formula_method

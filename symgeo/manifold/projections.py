@@ -7,8 +7,9 @@ import numpy as np
 from symgeo.errors import ConvergenceError, DomainError
 from symgeo.graph import ops
 from symgeo.graph.calculus import pullback
+from symgeo.graph.divergences import OTHER
 from symgeo.graph.node import Node
-from symgeo.manifold.base import OTHER, per_instance
+from symgeo.manifold.base import per_instance
 from symgeo.manifold.centroids import Centroids
 from symgeo.manifold.coordinates import Coordinates
 from symgeo.runtime.pointwise import Pointwise, formula_method

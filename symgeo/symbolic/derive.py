@@ -14,6 +14,7 @@ from symgeo.algebra.simplify import simplified, simplify
 from symgeo.errors import DeclarationError
 from symgeo.graph import ops
 from symgeo.graph.calculus import along, gradient, pullback
+from symgeo.graph.divergences import OTHER
 from symgeo.graph.node import (
     ONE,
     TRUE,
@@ -31,9 +32,6 @@ from symgeo.symbolic.declaration import Declaration
 from symgeo.symbolic.domain import Domain, assumed, read_constraint
 from symgeo.symbolic.names import identifiers
 from symgeo.symbolic.read import Reader, shape_of
-
-OTHER = {"natural": "expectation", "expectation": "natural"}
-POTENTIAL = {"natural": "cumulant", "expectation": "negentropy"}
 
 
 class Geometry:

@@ -10,11 +10,12 @@ from symgeo.algebra.ring import POSITIVE
 from symgeo.errors import Unsupported
 from symgeo.graph import ops
 from symgeo.graph.calculus import along
+from symgeo.graph.divergences import OTHER
 from symgeo.graph.exact import mp, precision
 from symgeo.graph.node import Node, as_node, has_loops, substitute
 from symgeo.symbolic.budget import within
 from symgeo.symbolic.convexity import ldl_pivots
-from symgeo.symbolic.derive import OTHER, Geometry
+from symgeo.symbolic.derive import Geometry
 from symgeo.verify.arithmetic import Undefined
 from symgeo.verify.density import Density
 from symgeo.verify.evaluate import Point
