@@ -86,6 +86,11 @@ def filled(x: Node, shape: Shape) -> Node:
     return Node("spread", (x,), shape) if x is ZERO and shape else spread(x, shape)
 
 
+def centred(x: Node, dim: Dim) -> Node:
+    """A vector of `dim` entries, less their mean."""
+    return x - total(x) / size(dim)
+
+
 def pair(xs: Sequence[Node], ys: Sequence[Node]) -> Node:
     """⟨x, y⟩, summed over blocks."""
     return add_all(total(x * y) for x, y in zip(xs, ys, strict=True))

@@ -18,10 +18,7 @@ class Coordinates(Base):
         pairs = zip(
             self.formulas.coordinates(side).blocks, self.formulas.blocks(side, p), strict=True
         )
-        return tuple(
-            x - ops.total(x) / ops.size(block.shape[0]) if block.centred else x
-            for block, x in pairs
-        )
+        return tuple(ops.centred(x, block.shape[0]) if block.centred else x for block, x in pairs)
 
     @per_instance
     def _to(self, side: str) -> Pointwise:

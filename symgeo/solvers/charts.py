@@ -77,7 +77,7 @@ class Chart:
 
     def centred(self, point: Point) -> Point:
         return tuple(
-            x - ops.total(x) / ops.size(block.shape[0]) if block.centred else x
+            ops.centred(x, block.shape[0]) if block.centred else x
             for x, block in zip(point, self.f.space.blocks, strict=True)
         )
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from symgeo.graph import ops
 from symgeo.graph.calculus import pullback
+from symgeo.graph.divergences import OTHER, POTENTIAL
 from symgeo.graph.node import ONE, ZERO, Dim, Node, add_all, as_node, like, substitute
 from symgeo.native.rows import DONE
 from symgeo.runtime.formulas import Formulas
@@ -25,7 +26,6 @@ from symgeo.solvers.descent import Report, descend
 from symgeo.solvers.layout import NAN, Field, Layout, as_rows, shaped
 
 Builder = Callable[..., Sequence[Node]]
-_DUAL = {"expectation": ("natural", "cumulant"), "natural": ("expectation", "negentropy")}
 _POLISHES, _TOLERANCE = 8, 1e-10
 _RUNAWAY = 0.01  # A descent that ends with a step of this size was on its way out of the domain.
 _QUICK_TRIES, _TRIES = 80, 2500
@@ -84,7 +84,7 @@ class _Inverse:
     @functools.cached_property
     def _retries(self) -> list[_Attempt]:
         """A valley that curves in the family's chart is straight in the affine one."""
-        dual = _DUAL[self.side][0]
+        dual = OTHER[self.side]
         affine = [AffineChart(self.f, dual)] if AffineChart.exists(self.f, dual) else []
         charts = [*affine, self.chart]
         return [*map(_Attempt, charts), _Attempt(charts[0], twofold=True)]
@@ -96,7 +96,7 @@ class _Inverse:
         """The objective's gradient in the parameters."""
         free = like("solver.free", self._x)
         misses = [a - b for a, b in zip(self.f.blocks(self.side, free), self._wanted, strict=True)]
-        slopes = pullback(self.f.blocks(_DUAL[self.side][0], free), misses, free)
+        slopes = pullback(self.f.blocks(OTHER[self.side], free), misses, free)
         values = dict(zip([*free, *self._wanted], [*p, *wanted], strict=True))
         return shaped(substitute(slopes, values), free)
 
@@ -130,11 +130,11 @@ class _Inverse:
     def _compile_descent(self, attempt: _Attempt) -> Field:
         (chart, guarded, precise), x = attempt, self._x
         wanted = self._target(self._clean) if precise else self._wanted
-        p, (dual, potential) = chart.point(x), _DUAL[self.side]
+        p, dual = chart.point(x), OTHER[self.side]
         slope, whole = self._gradient(p, wanted), self._newton(p, wanted)
         step = self._held(p, slope, whole) if guarded else whole
         move = chart.velocity(p, step)
-        value = self.f.scalar(potential, p)
+        value = self.f.scalar(POTENTIAL[dual], p)
         terms = [a * b for a, b in zip(self.f.blocks(dual, p), wanted, strict=True)]
         magnitude = abs(value) + add_all(ops.total(abs(term)) for term in terms)
 

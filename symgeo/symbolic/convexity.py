@@ -94,7 +94,7 @@ def sweep(geometry: Geometry, constants: Mapping[Node, float]) -> None:
         tests = ldl_pivots([list(row) for row in geometry.metric])
     else:
         tangent = [
-            v - ops.total(v) / ops.size(v.shape[0]) if x in domain.simplices else v
+            ops.centred(v, v.shape[0]) if x in domain.simplices else v
             for x, v in zip(geometry.x, geometry.v, strict=True)
         ]
         tests = list(

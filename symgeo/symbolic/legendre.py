@@ -37,7 +37,7 @@ class Inverse(NamedTuple):
 
 
 def centred(x: Node) -> Node:
-    return x - ops.total(x) / ops.size(x.shape[0]) if x.shape else x
+    return ops.centred(x, x.shape[0]) if x.shape else x
 
 
 def find_inverse(
