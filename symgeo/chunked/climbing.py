@@ -14,7 +14,7 @@ import dask.array as da
 import numpy as np
 
 from symgeo.chunked.blocks import Blocks
-from symgeo.chunked.pooling import check_observations, shares_of
+from symgeo.chunked.pooling import shares_of
 from symgeo.chunked.tasks import located, task
 from symgeo.errors import Unsupported
 from symgeo.fitting.sample import Sample
@@ -78,7 +78,7 @@ def _sketch(manifold: Any, x: Any, weights: Any, start: int) -> tuple[float, flo
     """The chunk's weight, in two factors, and observations that span it."""
     with located([start]):
         if len(x):
-            check_observations(manifold, x)
+            manifold._likelihood.check(x)
         if not weights.any():
             return 0.0, 0.0, x[:0]
         read_weights(weights, len(weights))
@@ -93,7 +93,7 @@ def _share(manifold: Any, name: str, y: Floats, x: Any, weights: Any, share: flo
     """The chunk's part of the mean log-density, or of the mean score."""
     if not share:
         return 0.0
-    climb = Climb(manifold._likelihood._scoring, _sample(manifold, x, weights))
+    climb = Climb(manifold._likelihood.scoring, _sample(manifold, x, weights))
     with np.errstate(all="ignore"):
         return share * getattr(climb, name)(y)
 
@@ -108,7 +108,7 @@ class _ChunkedClimb(Climb):
         counts = np.array([*map(len, sketches)])
         weights = np.repeat(self._shares / np.maximum(counts, 1), counts)
         sample = _sample(manifold, np.concatenate(sketches), weights)
-        super().__init__(manifold._likelihood._scoring, sample)
+        super().__init__(manifold._likelihood.scoring, sample)
 
     def _mean(self, name: str, y: Floats) -> Any:
         return sum(self._data.each(task(_share, self._manifold, name, y), self._shares.tolist()))

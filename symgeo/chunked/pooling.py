@@ -39,14 +39,6 @@ def shares_of(scales: Sequence[float], totals: Sequence[float]) -> Floats:
     return read_weights(np.divide(scales, max(scales)) * totals, len(totals))
 
 
-def check_observations(manifold: Any, x: Any) -> None:
-    read_sample(manifold.formulas.observations, x, None)
-    try:
-        manifold._likelihood._check(x)
-    except DomainError as error:  # `fit` has no `errors` to hint at.
-        raise DomainError(str(error).partition(". Pass errors=")[0]) from None
-
-
 def _stacked(parts: Sequence[Sequence[Floats]]) -> list[Floats]:
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
@@ -187,16 +179,16 @@ class Fit(Pool):
         self._means = manifold.formulas.coordinates("expectation")
 
     def check(self, data: Any) -> None:
-        check_observations(self.m, data)
+        self._likelihood.check(data)
 
     def whole(self, data: Any, weights: Any) -> Any:
         return self.m.fit(data, weights)
 
     def tangent(self, data: Any, p: Any) -> Any:
-        return self._likelihood._step(data, p)
+        return self._likelihood.step(data, p)
 
     def _described(self, summary: Summary, sample: Sample) -> Summary:
-        summary = summary._replace(mean=sample.mean(self._likelihood._statistic, self._means))
+        summary = summary._replace(mean=sample.mean(self._likelihood.statistic, self._means))
         return super()._described(summary, sample) if self.refined else summary
 
     def start(self, parts: Sequence[Summary], shares: Floats) -> list[Floats]:
@@ -206,4 +198,4 @@ class Fit(Pool):
         if self.refined and np.isnan(arrays[0]).any():  # η has cancelled; the tangents will not.
             usable = [part.centre is not None for part in parts]
             return parts[int(np.argmax(np.where(usable, shares, -1)))].centre
-        return self._likelihood._found(arrays, Sample(self.seen, (), [], shares))
+        return self._likelihood.found(arrays, Sample(self.seen, (), [], shares))

@@ -23,7 +23,7 @@ def evaluate(geometry: Geometry, roots: Sequence[Node], samples: Sequence[Sample
     kernel = compile_rows(
         cache.digest("samples", *(node.digest for node in (*variables, *roots))),
         lambda: RowFormula([variables], [expanded(roots)], as_node(DONE), ()),
-        2, along=False, listed=False, twofold=False,
+        2, along=False,
     )  # fmt: skip
     values, rows = np.empty((len(points), len(roots))), np.empty(len(points), dtype=np.int64)
     kernel(len(points), rows, rows[:0], points.ravel(), values.ravel())

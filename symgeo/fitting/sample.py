@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgeo.errors import DomainError
-from symgeo.runtime.batch import Batch
+from symgeo.graph.node import Dim
+from symgeo.runtime.batch import Batch, broadcast
 from symgeo.runtime.space import Space, real_array
 from symgeo.runtime.tiers import Floats
 
@@ -21,6 +22,12 @@ class Sample(NamedTuple):
     shape: tuple[int, ...]  # The batch axes of the fits
     arrays: list[Floats]
     weights: Floats
+
+    @property
+    def sizes(self) -> dict[Dim, int]:
+        pairs = zip(self.space.axes, self.arrays, strict=True)
+        named = (pair for axes, x in pairs for pair in zip(axes, x.shape[2:], strict=True))
+        return {dim: size for dim, size in named if isinstance(dim, str)}
 
     def only(self, fit: int) -> "Sample":
         """One data set, without the observations that have no weight."""
@@ -58,24 +65,28 @@ def _weighted(values: Floats, weights: Floats) -> Floats:
 
 def read_sample(space: Space, x: Any, weights: Any) -> Sample:
     arrays = space.arrays(x, "x")
-    given = real_array(1.0 if weights is None else weights, "weights").astype(float)
+    given = real_array(1.0 if weights is None else weights, "weights").astype(float, copy=False)
     shapes = [*(array.shape for array in arrays), given.shape]
     batch = Batch(shapes, [*space.axes, ()], ["x"] * len(arrays) + ["weights"])
     if not any(batch.leading[:-1]) or not batch.shape[-1]:
         raise DomainError("x must hold at least one observation, along its last batch axis")
-    if any(np.isnan(array).any() for array in arrays):
-        raise DomainError("x holds NaN: drop those observations first")
-    if not (np.isfinite(given) & (given >= 0)).all():
+    count = batch.shape[-1]
+    flat = [
+        broadcast(array, batch.shape + axes).reshape(-1, count, *axes)
+        for array, axes in zip(arrays, batch.trailing, strict=False)
+    ]
+    if weights is None:
+        return Sample(space, batch.shape[:-1], flat, np.broadcast_to(1.0, flat[0].shape[:2]))
+    return Sample(space, batch.shape[:-1], flat, _scaled(given, batch.shape))
+
+
+def _scaled(given: Floats, shape: tuple[int, ...]) -> Floats:
+    if not (given.min(initial=0) >= 0 and given.max(initial=0) < np.inf):
         place = np.argwhere(~(np.isfinite(given) & (given >= 0)))[0].tolist()
         raise DomainError(f"weights{place or ''} must be finite and >= 0, got {given[*place]}")
-    count = batch.shape[-1]
-    given = np.broadcast_to(given, batch.shape).reshape(-1, count)
+    given = np.broadcast_to(given, shape).reshape(-1, shape[-1])
     largest = given.max(axis=1, keepdims=True)
     if not largest.all():
         raise DomainError("weights must not all be 0")
-    flat = [
-        np.broadcast_to(array, batch.shape + axes).reshape(-1, count, *axes)
-        for array, axes in zip(arrays, batch.trailing, strict=False)
-    ]
     # Scaling by a power of two is exact, and keeps the sums from overflowing.
-    return Sample(space, batch.shape[:-1], flat, np.ldexp(given, -np.frexp(largest)[1]))
+    return np.ldexp(given, -np.frexp(largest)[1])

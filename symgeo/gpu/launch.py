@@ -44,7 +44,7 @@ def run(method: Pointwise, args: Sequence[Any], errors: str, beyond: float | Non
         for (name, space), arg in zip(method.signature.arguments.items(), args, strict=True)
         for part in space.parts(arg, name)
     ]
-    batch, work, shapes, _ = method._plan(*[array.shape for array in arrays])
+    batch, work, shapes, *_ = method._plan(*[array.shape for array in arrays])
     if not isinstance(work, Runner) or any(len(x) > 1 for x in (*method._axes, *method._results)):
         raise Unsupported(
             f"{method.signature.name} needs a solver or matrices, and only closed forms in scalars "

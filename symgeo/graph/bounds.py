@@ -44,6 +44,20 @@ def _power_of_two(x: Node) -> bool:
     return x.op == "number" and (x.data.numerator * x.data.denominator).bit_count() == 1
 
 
+def _rank_one(x: Node) -> bool:
+    return x.op == "outer"
+
+
+def _matrix_product(node: Node, a: Node, b: Node) -> Node:
+    """`node` on a and b. The bound on an inverse has rank one, which saves a power of the size."""
+    if node.op == "matmul" and _rank_one(b):
+        image = a @ b.args[0] if len(a.shape) == 2 else ops.total(a * b.args[0])
+        return ops.outer(image, b.args[1]) if image.shape else image * b.args[1]
+    if node.op == "matmul" and _rank_one(a):
+        return ops.outer(a.args[0], a.args[1] @ b)
+    return rebuild(node, [a, b])
+
+
 def expanded(roots: Sequence[Node]) -> tuple[Node, ...]:
     """The same formulas in primitive operations."""
     new: dict[Node, Node] = {}
@@ -258,7 +272,13 @@ class Bounds:
                 floor = self.tiny
                 if self.exact_zeros:
                     floor = where(equal(ops.largest(a), 0) | equal(ops.largest(b), 0), 0, floor)
-                return rebuild(node, [ea + terms * a, b]) + rebuild(node, [a, eb]) + floor
+                if eb is b:  # One rounding of each entry, as symmetrising leaves
+                    return _matrix_product(node, ea + (terms + 1) * a, b) + floor
+                if ea is a or _rank_one(ea):
+                    rest = _matrix_product(node, ea, b) if ea is not a else ZERO
+                    return _matrix_product(node, a, eb + (terms + (ea is a)) * b) + rest + floor
+                rest = _matrix_product(node, a, eb)
+                return _matrix_product(node, ea + terms * a, b) + rest + floor
         # Elimination errs by roundoff times the condition number after diagonal scaling (Demmel);
         # following it entry by entry would overstate that exponentially.
         noise = ops.diagonal(errors[0]) + 2 * ops.diagonal(magnitude(args[0]))
@@ -266,4 +286,5 @@ class Bounds:
             return 2 * noise
         assert node.op == "inverse", f"no error bound for {node.op}"
         scales = ops.diagonal(magnitude(value))
-        return ops.largest(noise * scales) * ops.outer(ops.sqrt(scales), ops.sqrt(scales))
+        roots = ops.sqrt(ops.largest(noise * scales)) * ops.sqrt(scales)
+        return ops.outer(roots, roots)

@@ -9,6 +9,7 @@ from symgeo.graph.node import Node
 
 OTHER = {"natural": "expectation", "expectation": "natural"}
 POTENTIAL = {"natural": "cumulant", "expectation": "negentropy"}
+INTEGRATED_GAP = {"natural": "affinity_gap", "expectation": "mixture_gap"}
 
 
 class Form(NamedTuple):

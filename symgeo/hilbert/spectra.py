@@ -5,7 +5,7 @@ those of a point and a tangent to P and V, in whatever precision is in use.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -154,11 +154,11 @@ class _Distance(Solved):
             signature, sizes, lambda p, q: cone_chord(p, q)[::2], extremes.cost(self.d)
         )
 
-    def __call__(self, count: int, *arrays: Floats) -> Failures:
+    def run(self, count: int, arrays: Sequence[Floats]) -> Failures:
         if self.d > extremes.LARGEST_IN_LANES:
             p, q = (x.reshape(-1, self.d, self.d) for x in arrays[:2])
             if np.array_equal(p, p.mT) and np.array_equal(q, q.mT):
-                arrays[2][:] = extremes.large_span(*np.broadcast_arrays(p, q))[0]
+                arrays[2].flat[:] = extremes.large_span(*np.broadcast_arrays(p, q))[0]
                 if not np.isnan(arrays[2]).any():
                     return np.empty(0, dtype=np.int64)
-        return super().__call__(count, *arrays)
+        return super().run(count, arrays)

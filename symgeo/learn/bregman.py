@@ -19,7 +19,6 @@ from symgeo.runtime.program import TOLERANCE
 from symgeo.runtime.tiers import Floats
 from symgeo.sets import matrix
 from symgeo.sets.frame import rows_of
-from symgeo.sets.means import probe_signs
 from symgeo.sets.points import PointSet
 from symgeo.sets.products import multiply
 from symgeo.sets.selection import Indices
@@ -120,6 +119,5 @@ class Bregman(Lloyd):
         if self.closed:  # The table rounds the faintest entries up, and a probe must stay inside.
             sure &= ((sizes == 0) | (sizes > 2.0**-100)).all(axis=1)
             errors = np.minimum(errors, sizes / 2)
-        probes = rows.flat(self.means.locate(means + probe_signs(width) * errors, self.P))
-        moved = rows.size(rows.difference(probes[1:], probes[0]), probes[0], self.floors)
-        return probes[0].copy(), sure & (moved <= 1e-9).all(axis=0)
+        centers, moves = self.means.probed(means, errors, self.P.sizes)
+        return centers, sure & (rows.size(moves, centers, self.floors) <= 1e-9)

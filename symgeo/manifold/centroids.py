@@ -1,28 +1,32 @@
 """Centroids, the Bregman information and the inductive mean."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from symgeo.errors import ConvergenceError
 from symgeo.manifold.base import per_instance
 from symgeo.manifold.geodesics import Geodesics
+from symgeo.manifold.isometries import ClosedForm
 from symgeo.manifold.neighbours import Neighbours, is_left
 from symgeo.runtime.batch import Batch
+from symgeo.runtime.pointwise import Pointwise
 from symgeo.runtime.tiers import Floats
-from symgeo.sets import objectives
+from symgeo.sets import gradients, objectives
 from symgeo.sets.cone import cone_mean, direct_model
-from symgeo.sets.descent import least_minimum
+from symgeo.sets.descent import least_minimum, minimise
 from symgeo.sets.flat import Rows
-from symgeo.sets.frame import rows_of
+from symgeo.sets.frame import Frame, rows_of
+from symgeo.sets.gradients import Gradients
+from symgeo.sets.inductive import inductive_method
 from symgeo.sets.means import Means
 from symgeo.sets.objectives import Distance, Jensen, Objective, Sided
-from symgeo.sets.openings import openings
+from symgeo.sets.openings import openings, sided_means
 from symgeo.sets.points import PointSet, read_weights
 from symgeo.sets.separable import Separable
+from symgeo.sets.weighing import between_means, weighted
 
 _STARTS = 4
-_INDUCTIVE_STEPS = 2200  # A step at least halves a ratio, and doubles span 2²¹⁰⁰.
 
 
 class Centroids(Neighbours, Geodesics):
@@ -33,6 +37,13 @@ class Centroids(Neighbours, Geodesics):
     @per_instance
     def _separable(self, side: str) -> Separable:
         return Separable(self.formulas, side)
+
+    @per_instance
+    def _gradients(self, name: str, gap: str | None, left: bool) -> Gradients | None:
+        f = self.formulas
+        if name != "fisher_rao":
+            return gradients.of_divergence(f, name, gap, left)
+        return gradients.of_distance(f, ClosedForm(f).log) if ClosedForm.exists(f) else None
 
     def _objective(self, measure: str | None, side: str, options: dict[str, Any]) -> Objective:
         name, _ = self._two_point(measure, options)
@@ -64,22 +75,37 @@ class Centroids(Neighbours, Geodesics):
         else:
             found = np.empty((len(table), rows.width))
             for k, w in enumerate(table):
-                used = np.flatnonzero(w)
-                centre = self._minimiser(goal, points.subset(used), w[used], measure == "hellinger")
-                found[k] = rows.flat(centre)
+                used = (points, w) if w.all() else (points.subset(w > 0), w[w > 0])
+                found[k] = rows.flat(self._minimiser(goal, *used, measure == "hellinger"))
         return rows.point(found.reshape(*every.shape[:-1], rows.width))
 
-    def _minimiser(self, goal: Objective, P: PointSet, weights: Floats, saturating: bool) -> Any:
+    def _jeffreys_mean(self, goal: Objective, P: PointSet, weights: Floats) -> Any:
+        """From the two sided centroids alone; None unless both are inside the domain."""
+        means, frame = sided_means(self, P, weights), Frame(self, P, goal.alpha)
+        if len(means) < 2 or frame.empty.any() or len(frame.interior(np.array(means))) < 2:
+            return None
+        start = frame.move(means[0], frame.log(means[0], means[1], goal.alpha) / 2)
         label = f"{self.formulas.name}.centroid"
+        return frame.leave(minimise(frame, between_means(frame, *means), start, label)[0])
+
+    def _minimiser(self, goal: Objective, P: PointSet, weights: Floats, saturating: bool) -> Any:
+        # Equal weights take no memory, which one pass over the points likes and BLAS does not.
+        label, equal = f"{self.formulas.name}.centroid", weights
+        weights = np.ascontiguousarray(weights)
         if isinstance(goal, Distance) and direct_model(self.formulas) == "cone":
             mean = cone_mean(P.arrays[0], weights) if len(P) > 1 else None
             if mean is not None:
                 return mean
         if isinstance(goal, Jensen) and not saturating and self._separable(goal.side).applies:
-            means, inside = self._means(goal.side), all(0 < share < 1 for share in goal.shares)
-            x = means.coordinates(P)[0]
+            flat, inside = self._means(goal.side), all(0 < share < 1 for share in goal.shares)
+            x = flat.coordinates(P)[0]
             if inside and (x >= 0).all() and x.max() > 2.0**-200:
-                return means.locate(self._separable(goal.side)(x, weights, goal.shares, label), P)
+                return flat.locate(
+                    self._separable(goal.side)(x, weights, goal.shares, label), P.sizes
+                )
+
+        if isinstance(goal, Sided) and (mean := self._jeffreys_mean(goal, P, equal)) is not None:
+            return mean
 
         def rank(values: Floats) -> Any:
             return weights @ (-np.expm1(-values / goal.scale) if saturating else values)
@@ -87,7 +113,7 @@ class Centroids(Neighbours, Geodesics):
         frame, starts = openings(goal, P, weights, rank)
         if frame is None:
             return starts
-        evaluate = objectives.weighted(goal, frame, weights, saturating)
+        evaluate = weighted(goal, frame, equal, saturating)
         several = isinstance(goal, Jensen) or goal.name in ("bhattacharyya", "renyi")
         return frame.leave(
             least_minimum(frame, evaluate, starts[: _STARTS if several else 1], label)
@@ -123,6 +149,11 @@ class Centroids(Neighbours, Geodesics):
         )
         return rows, np.array(np.broadcast_arrays(*map(rows.flat, arguments.values())))
 
+    @functools.cached_property
+    def _inductive(self) -> Pointwise:
+        signature = self._signature("inductive_mean", self.formulas.space, "p", "q")
+        return inductive_method(self, signature)
+
     def inductive_mean(self, p: Any, q: Any, *, errors: str = "raise") -> Any:
         """The common limit of replacing two points by their midpoints in θ and in η, over and over.
 
@@ -133,25 +164,4 @@ class Centroids(Neighbours, Geodesics):
         >>> print(f"{sg.load('poisson').inductive_mean(1.0, 2.0):.9f}")
         1.456791031
         """
-        middles = [self.geodesic(p, q, 0.5, alpha, errors=errors) for alpha in (1, -1)]
-        rows, given = self._rows(p=p, q=q)
-        floors = rows.floors(given).reshape(-1, len(self.formulas.space.blocks))
-        a, b = (rows.flat(x).reshape(-1, rows.width).copy() for x in middles)
-        sound, live = np.isfinite(a + b).all(axis=1), np.arange(len(a))
-        for _ in range(_INDUCTIVE_STEPS):
-            live = live[rows.size(rows.difference(a[live], b[live]), b[live], floors[live]) > 1e-10]
-            if not len(live):
-                break
-            ends = rows.point(a[live]), rows.point(b[live])
-            a[live], b[live] = (
-                rows.flat(self.geodesic(*ends, 0.5, alpha, errors="nan")) for alpha in (1, -1)
-            )
-        a[live] = np.nan
-        mean = (b + rows.difference(a, b) / 2).reshape(given.shape[1:])
-        failed = sound.reshape(mean.shape[:-1]) & np.isnan(mean).any(axis=-1)
-        if errors == "raise" and failed.any():
-            places = [tuple(x) for x in np.argwhere(failed).tolist()]
-            raise ConvergenceError(
-                f"{self.formulas.name}.inductive_mean: the midpoints did not meet", places
-            )
-        return rows.point(mean)
+        return self._inductive(p, q, errors=errors)

@@ -10,7 +10,7 @@ from symgeo.manifold.balls import Ball, Balls
 from symgeo.runtime.pointwise import Pointwise
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.exponent import EDGE, closed_gap, exponent_method
-from symgeo.sets.objectives import STENCIL, gap_side
+from symgeo.sets.objectives import gap_side
 from symgeo.sets.products import Products
 
 
@@ -28,8 +28,21 @@ class ClosestPair(NamedTuple):
 
 class Hypotheses(Balls):
     @functools.cached_property
-    def _exponent(self) -> Pointwise:
-        return exponent_method(self.formulas, self._signature("chernoff", (2,), "p", "q"))
+    def _holds_tilts(self) -> bool:
+        """Whether p^α q^(1−α) lies on the segment between p and q in θ."""
+        f = self.formulas
+        if f.kind == "metric":
+            f.need("kl")
+        return Products.exist(f) and (f.kind == "bregman" or bool(gap_side(f, "bhattacharyya")))
+
+    @functools.cached_property
+    def _exponent(self) -> Pointwise | None:
+        f, flat = self.formulas, self._holds_tilts
+        if not flat:
+            self._jensen("bhattacharyya")  # type: ignore[attr-defined]  # It says what is lacking.
+        elif not closed_gap(f):
+            return None
+        return exponent_method(f, self._signature("chernoff", (2,), "p", "q"), flat)
 
     def chernoff(self, p: Any, q: Any, *, errors: str = "raise") -> Chernoff:
         """max over α of −log ∫ p^α q^(1−α), that α, and the point ∝ p^α q^(1−α).
@@ -41,44 +54,35 @@ class Hypotheses(Balls):
         >>> sg.load("normal").chernoff([0.0, 1.0], [2.0, 1.0]).point
         array([1., 1.])
         """
-        f = self.formulas
-        if f.kind == "metric":
-            f.need("kl")
-        flat = Products.exist(f) and (f.kind == "bregman" or gap_side(f, "bhattacharyya"))
-        if flat and closed_gap(f):
+        flat = self._holds_tilts
+        if self._exponent:
             both = self._exponent(p, q, errors=errors)
             information, alpha = both[..., 0].copy(), both[..., 1].copy()
         else:
-            information, alpha = self._searched(p, q, bool(flat), errors)
+            information, alpha = self._searched(p, q, errors)
         alpha[information == 0] = 0.5  # Every α is then as good.
         time = np.where(information < np.inf, alpha, np.nan)
         point = self.geodesic(q, p, time, 1, errors=errors) if flat else None
         np.rint(alpha, out=alpha, where=(alpha <= EDGE) | (alpha >= 1 - EDGE))
         return Chernoff(information[()], alpha[()], point)
 
-    def _searched(self, p: Any, q: Any, flat: bool, errors: str) -> tuple[Floats, Floats]:
+    def _searched(self, p: Any, q: Any, errors: str) -> tuple[Floats, Floats]:
         """By a bracketed root of the gap's slope, where no formula gives that."""
         from scipy.optimize.elementwise import find_root  # SciPy is slow to import.
 
         m: Any = self
         rows, given = self._rows(p=p, q=q)
-        first = np.asarray(
-            m.jeffreys(p, q, errors=errors) if flat else m.bhattacharyya(p, q, errors=errors)
-        )
+        first = np.asarray(m.jeffreys(p, q, errors=errors))
         ps, qs = given.reshape(2, -1, rows.width)
 
         def gap_and_slope(alpha: Floats, index: Any) -> tuple[Floats, Floats]:
             a, b = rows.point(ps[index]), rows.point(qs[index])
-            if flat:
-                c = self.geodesic(b, a, alpha, 1, errors="nan")
-                to_p, to_q = m.kl(c, a, errors="nan"), m.kl(c, b, errors="nan")
-                return alpha * to_p + (1 - alpha) * to_q, to_p - to_q
-            step = np.minimum(alpha, 1 - alpha) / 40
-            gaps = m.bhattacharyya(a, b, alpha + np.arange(-4, 5)[:, None] * step, errors="nan")
-            return gaps[4], STENCIL @ (gaps[5:] - gaps[3::-1]) / step
+            c = self.geodesic(b, a, alpha, 1, errors="nan")
+            to_p, to_q = m.kl(c, a, errors="nan"), m.kl(c, b, errors="nan")
+            return alpha * to_p + (1 - alpha) * to_q, to_p - to_q
 
         information, alpha = first.flatten(), np.where(np.isnan(first), np.nan, 0.5).flatten()
-        index = np.flatnonzero((information > 0) & (flat | np.isfinite(information)))
+        index = np.flatnonzero(information > 0)
         if len(index):
             found = find_root(
                 lambda x, i: gap_and_slope(x, i)[1], (1e-5, 1 - 1e-5), args=(index,),

@@ -9,7 +9,7 @@ import numpy as np
 
 from symgeo.errors import DomainError
 from symgeo.graph import ops
-from symgeo.graph.divergences import FORMS, side_of
+from symgeo.graph.divergences import FORMS, INTEGRATED_GAP, side_of
 from symgeo.graph.node import Node, as_node
 from symgeo.manifold.base import Base, per_instance
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
@@ -99,7 +99,7 @@ class Divergences(Base):
     def _integrated(self, name: str, side: str, alpha: float | None) -> Pointwise:
         """`alpha` is None if it is an argument."""
         f, (_, weights, finish) = self.formulas, FORMS[name]
-        formula = "affinity_gap" if side == "natural" else "mixture_gap"
+        formula = INTEGRATED_GAP[side]
 
         def build(p: Point, q: Point, given: Point = ()) -> Node:
             a = given[0] if alpha is None else as_node(alpha)
@@ -123,8 +123,8 @@ class Divergences(Base):
     def _integrate(self, name: str, side: str, p: Any, q: Any, alpha: Any, errors: str) -> Any:
         if type(alpha) is float and alpha == 0.5:
             return self._integrated(name, side, 0.5)(p, q, errors=errors)
-        alpha, method = real_array(alpha, "alpha"), self._integrated(name, side, None)
-        if not ((alpha < 0) | (alpha > 1)).any():
+        alpha, method = _order(alpha), self._integrated(name, side, None)
+        if not _extrapolates(alpha):
             return method(p, q, alpha, errors=errors)
         if side != "natural":
             raise DomainError(f"alpha must lie in [0, 1] for {name}: it weighs a mixture")
@@ -134,30 +134,35 @@ class Divergences(Base):
             infinite, limit, method(p, q, np.where(infinite, 0.5, alpha), errors=errors)
         )[()]
 
-    def _jensen(self, name: str, p: Any, q: Any, alpha: Any, errors: str) -> Any:
+    @per_instance
+    def _jensen(self, name: str) -> Callable[[Any, Any, Any, str], Any]:
+        """(p, q, alpha, errors) ↦ the divergence, in the way that suits the family."""
         f, sides = self.formulas, getattr(self.formulas.module, "JENSEN_SIDES", [])
         wanted = FORMS[name].side
         # A mixture of given components has a potential, but its gaps are better integrated whole.
         mixes_components = f.has("line") and f.has("natural")
         if mixes_components or (wanted and wanted not in sides and f.has("log_density")):
-            return self._integrate(name, wanted or "expectation", p, q, alpha, errors)
+            return functools.partial(self._integrate, name, wanted or "expectation")
         f.need("natural")
         side = side_of(name, f.name, f.kind, sides)
-        if not f.has(f"{side}_jensen"):
+        infinite = np.inf if name == "renyi" else -np.inf
+        beyond = infinite if side == "natural" and f.module.STEEP else None
+
+        def solved(p: Any, q: Any, alpha: Any, errors: str) -> Any:
             count = len(FORMS[name].weights(_HALF))
             middles = [
                 self._middle(name, side, k)(p, q, alpha, errors=errors) for k in range(count)
             ]
             return self._solved_jensen(name, side)(p, q, alpha, *middles, errors=errors)
-        if type(alpha) is float and alpha == 0.5:
-            return self._closed_jensen(name, side, 0.5, True)(p, q, errors=errors)
-        alpha = real_array(alpha, "alpha")
-        inside = not ((alpha < 0) | (alpha > 1)).any()
-        infinite = np.inf if name == "renyi" else -np.inf
-        beyond = infinite if side == "natural" and f.module.STEEP else None
-        return self._closed_jensen(name, side, None, inside)(
-            p, q, alpha, errors=errors, beyond=beyond
-        )
+
+        def closed(p: Any, q: Any, alpha: Any, errors: str) -> Any:
+            if type(alpha) is float and alpha == 0.5:
+                return self._closed_jensen(name, side, 0.5, True)(p, q, errors=errors)
+            alpha = _order(alpha)
+            method = self._closed_jensen(name, side, None, not _extrapolates(alpha))
+            return method(p, q, alpha, errors=errors, beyond=beyond)
+
+        return closed if f.has(f"{side}_jensen") else solved
 
     def kl(self, p: Any, q: Any, *, errors: str = "raise") -> Any:
         """KL(p : q) = ∫ p log(p / q), in nats: a number for each pair.
@@ -178,7 +183,7 @@ class Divergences(Base):
 
     def jensen(self, p: Any, q: Any, alpha: Any = 0.5, *, errors: str = "raise") -> Any:
         """α φ(p) + (1 − α) φ(q) − φ(α p + (1 − α) q), for the declared potential φ."""
-        return self._jensen("jensen", p, q, alpha, errors)
+        return self._jensen("jensen")(p, q, alpha, errors)
 
     def bhattacharyya(self, p: Any, q: Any, alpha: Any = 0.5, *, errors: str = "raise") -> Any:
         """−log ∫ p^α q^(1−α).
@@ -187,44 +192,57 @@ class Divergences(Base):
         >>> float(sg.load("normal").bhattacharyya([0, 1], [2, 1]))
         0.5
         """
-        return self._jensen("bhattacharyya", p, q, alpha, errors)
+        return self._jensen("bhattacharyya")(p, q, alpha, errors)
 
     def hellinger(self, p: Any, q: Any, *, errors: str = "raise") -> Any:
         """√(1 − ∫ √(p q)), which lies in [0, 1]."""
-        return self._jensen("hellinger", p, q, 0.5, errors)
+        return self._jensen("hellinger")(p, q, 0.5, errors)
 
     def renyi(self, p: Any, q: Any, alpha: Any, *, errors: str = "raise") -> Any:
         """log(∫ p^α q^(1−α)) / (α − 1): KL at α = 1, and `inf` where the integral diverges."""
-        edge = real_array(alpha, "alpha") == 1
+        alpha = _order(alpha)
         return _with_limit(
-            lambda safe: self._jensen("renyi", p, q, safe, errors),
-            alpha, edge, lambda: self.kl(p, q, errors=errors),
+            lambda safe: self._jensen("renyi")(p, q, safe, errors),
+            alpha, alpha == 1, lambda: self.kl(p, q, errors=errors),
         )  # fmt: skip
 
     def jensen_shannon(self, p: Any, q: Any, *, errors: str = "raise") -> Any:
         """(KL(p : m) + KL(q : m)) / 2 with m = (p + q) / 2, in nats; not its root."""
-        return self._jensen("jensen_shannon", p, q, 0.5, errors)
+        return self._jensen("jensen_shannon")(p, q, 0.5, errors)
 
     def skew_kl(self, p: Any, q: Any, alpha: Any, *, errors: str = "raise") -> Any:
         """(J_α(p : q) + J_α(q : p)) / (2α(1 − α)), with J_α the skew Jensen–Shannon divergence.
 
         It is 4 · `jensen_shannon` at α = ½, and half of `jeffreys` at α = 0 and 1.
         """
-        alpha = real_array(alpha, "alpha")
-        if ((alpha < 0) | (alpha > 1)).any():
+        alpha = _order(alpha)
+        if _extrapolates(alpha):
             raise DomainError("alpha must lie in [0, 1] for skew_kl: it weighs a mixture")
         return _with_limit(
-            lambda safe: self._jensen("skew_kl", p, q, safe, errors),
+            lambda safe: self._jensen("skew_kl")(p, q, safe, errors),
             alpha, (alpha == 0) | (alpha == 1), lambda: self.jeffreys(p, q, errors=errors) / 2,
         )  # fmt: skip
+
+
+def _order(alpha: Any) -> Any:
+    """A float, which Python compares quickly, or an array of one axis or more."""
+    if type(alpha) is float:
+        return alpha
+    array = real_array(alpha, "alpha")
+    return array if array.ndim else float(array)
+
+
+def _extrapolates(alpha: Any) -> bool:
+    beyond = (alpha < 0) | (alpha > 1)
+    return beyond if type(beyond) is bool else bool(beyond.any())
 
 
 def _with_limit(
     formula: Callable[[Any], Any], alpha: Any, edge: Any, limit: Callable[[], Any]
 ) -> Any:
     """`formula(alpha)`, and its `limit` on the `edge`, where it is 0/0."""
+    if type(edge) is bool:
+        return limit() if edge else formula(alpha)
     if not edge.any():
         return formula(alpha)
-    if not edge.ndim:
-        return limit()
     return np.where(edge, limit(), 0.0 if edge.all() else formula(np.where(edge, 0.5, alpha)))[()]

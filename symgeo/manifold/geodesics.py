@@ -14,6 +14,7 @@ from symgeo.manifold.base import per_instance
 from symgeo.manifold.isometries import isometric_method
 from symgeo.manifold.tensors import Tensors
 from symgeo.runtime.pointwise import Pointwise, Signature, formula_method
+from symgeo.runtime.program import vanishing
 from symgeo.runtime.space import Point, real_array
 
 _ARGUMENTS = {
@@ -52,7 +53,7 @@ class Geodesics(Tensors):
             return tuple(x + dx for x, dx in zip(f.blocks(side, p), moved(p, v), strict=True))
 
         if name in ("log", "transport"):
-            build = log if name == "log" else lambda p, q, v: tangent(q, moved(p, v))
+            build = vanishing(log) if name == "log" else lambda p, q, v: tangent(q, moved(p, v))
             return formula_method(signature, build, entrywise=False)  # type: ignore[arg-type]
         target = exp if name == "exp" else lambda p, q, t: self._mixed(side, q, p, *t)
         return self._locate(side, signature, target, lambda p, *_: p)  # type: ignore[arg-type]

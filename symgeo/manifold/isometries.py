@@ -12,7 +12,7 @@ from symgeo.graph.calculus import along
 from symgeo.graph.node import Dim, Node, like, substitute
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Pointwise, Result, Signature, formula_method, solver_method
-from symgeo.runtime.program import OUTSIDE, separation
+from symgeo.runtime.program import OUTSIDE, separation, vanishing
 from symgeo.runtime.space import Block, Point, Space
 
 
@@ -22,8 +22,9 @@ def isometric_method(f: Formulas, name: str, signature: Signature) -> Pointwise 
         return None
     if f.module.MODEL[0][0] not in CLOSED_FORMS:
         return _MatrixModel(f, name, signature).method()
-    points = name in ("exp", "geodesic")
-    return formula_method(signature, getattr(_ClosedForm(f), name), entrywise=points)
+    build = getattr(ClosedForm(f), name)
+    build = vanishing(build) if name == "log" else build
+    return formula_method(signature, build, entrywise=name in ("exp", "geodesic"))
 
 
 def _push(f: Formulas, p: Point, v: Point) -> Point:
@@ -37,9 +38,13 @@ def _pull(f: Formulas, p: Point, w: Sequence[Node]) -> Point:
     return substitute(along(f.inverse("from_model", y).values, y, w), dict(zip(y, x, strict=True)))
 
 
-class _ClosedForm:
+class ClosedForm:
     def __init__(self, f: Formulas) -> None:
         self.f = f
+
+    @staticmethod
+    def exists(f: Formulas) -> bool:
+        return f.has("from_model") and f.module.MODEL[0][0] in CLOSED_FORMS
 
     def _joined(self, name: str, *arguments: Point, extra: Sequence[Node] = ()) -> Point:
         return tuple(

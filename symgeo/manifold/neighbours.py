@@ -37,16 +37,20 @@ class Neighbours(Base):
         f = self.formulas
         return points.read(f.space, given, name, constants=f.constants, errors=errors)
 
+    @per_instance
+    def _check_options(self, name: str, *options: str) -> None:
+        try:
+            inspect.signature(getattr(self, name)).bind(None, None, **dict.fromkeys(options))
+        except TypeError as error:
+            raise TypeError(f"the measure {name}: {error}") from None
+
     def _two_point(self, measure: str | None, options: dict[str, Any]) -> tuple[str, Any]:
         """The measure's name, and its method with the options bound."""
         name = measure or ("fisher_rao" if self.formulas.kind == "metric" else "kl")
         if name not in MEASURES:
             raise ValueError(f"measure must be one of {', '.join(MEASURES)}; got {name!r}")
         method = getattr(self, name)
-        try:
-            inspect.signature(method).bind(None, None, **options)
-        except TypeError as error:
-            raise TypeError(f"the measure {name}: {error}") from None
+        self._check_options(name, *options)
         for option, value in options.items():
             if option == "errors":
                 raise TypeError("a reduction over a set has no `errors`: drop the bad points first")

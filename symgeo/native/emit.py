@@ -54,19 +54,19 @@ def _true() -> Mask:
 
 
 class Emitter:
-    """Writes the code of `roots`. `inputs` gives each variable as lanes or as a buffer."""
+    """Writes the code of `roots`. `inputs` gives what is known, as lanes or as buffers."""
 
     def __init__(
         self, roots: Sequence[Node], inputs: Mapping[Node, Any], layout: Across, *, twofold: bool
     ) -> None:
         self.layout, self.values = layout, dict(inputs)
-        self.order = walk(roots)
+        self.order = walk(roots, lambda node: node not in inputs)
         self.precise: set[Node] = set()
         self.stage: dict[Node, int] = {}
         self.rough: set[Node] = set()  # Error bounds, which need few digits
-        for node in self.order:
+        for node in walk(roots):
             depth = max((self.stage[arg] for arg in node.args), default=0)
-            self.stage[node] = depth + (node.op in STRUCTURAL)
+            self.stage[node] = 0 if node in inputs else depth + (node.op in STRUCTURAL)
             operands = node.args[1:] if node.op == "where" else node.args
             operands = operands[:1] if node.op in LOOPS else operands
             if node.op == "coarse" or not self.rough.isdisjoint(operands):
@@ -74,13 +74,15 @@ class Emitter:
             elif twofold:
                 self.precise.add(node)
         self.stored = self._choose_stored(roots)
-        for stage in range(max(self.stage.values(), default=0) + 1):
+        for stage in range(max((self.stage[root] for root in roots), default=0) + 1):
             self._run(stage)
 
     def _choose_stored(self, roots: Sequence[Node]) -> set[Node]:
         stored = {root for root in roots if root.shape}
         loops: dict[Node, set[int]] = defaultdict(set)
         for node in reversed(self.order):
+            if node in self.values:
+                continue
             if node.op in STRUCTURAL - REDUCTIONS:
                 stored.update(node.args)
             elif node.op in REDUCTIONS:
@@ -168,7 +170,7 @@ class Emitter:
             return (Twofold if precise else Lanes).of(-math.inf), maximum
         if node in self.rough:
             return Lanes.of(0.0), operator.add
-        return Twofold.of(0.0), operator.add if precise else _compensated
+        return Twofold.of(0.0), operator.add if precise else compensated
 
     def _loop(self, shape: Shape, nodes: list[Node]) -> None:
         buffers = {node: self._allocate(node) for node in nodes if node.shape}
@@ -190,11 +192,11 @@ class Emitter:
         self.values |= buffers
         for node, (_, join) in rules.items():
             result = self.layout.combine(cells[node].value, join)
-            rounded = join is _compensated
+            rounded = join is compensated
             self.values[node] = result.hi + result.lo if rounded else result
 
 
-def _compensated(total: Twofold, term: Any) -> Twofold:
+def compensated(total: Twofold, term: Any) -> Twofold:
     """Add, keeping what rounding drops off the loop's critical path."""
     new = two_sum(total.hi, term.hi)
     dropped = new.low + term.low if isinstance(term, Twofold) else new.low

@@ -8,12 +8,13 @@ forms.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Self
 
-from llvmlite import ir
+from llvmlite import binding, ir
 
 WIDTH = 8
 DOUBLE, I64, I32, I1 = ir.DoubleType(), ir.IntType(64), ir.IntType(32), ir.IntType(1)
@@ -31,6 +32,15 @@ def building(target: ir.IRBuilder) -> Iterator[None]:
         yield
     finally:
         _builder.reset(token)
+
+
+@functools.cache
+def accumulators() -> int:
+    """How many `Lanes` of running sums leave room for their operands in the registers."""
+    try:
+        return 24 if binding.get_host_cpu_features().get("avx512f") else 6
+    except RuntimeError:  # LLVM cannot tell on every platform.
+        return 6
 
 
 def call(name: str, result: ir.Type, *args: ir.Value) -> ir.Value:

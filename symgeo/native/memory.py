@@ -69,6 +69,20 @@ def lane_numbers() -> Int:
     return Int(I64S(list(range(WIDTH))))
 
 
+def flipped(rows: Sequence[Any]) -> list[Any]:
+    """The columns of a square of WIDTH vectors."""
+    rows = list(rows)
+    for step in (1 << k for k in range(WIDTH.bit_length() - 1)):
+        low = [j + (WIDTH - step if j & step else 0) for j in range(WIDTH)]
+        for i in (i for i in range(WIDTH) if not i & step):
+            pairs = list(zip(rows[i].parts(), rows[i + step].parts(), strict=True))
+            rows[i], rows[i + step] = (
+                rows[i].rebuilt([shuffle(a, b, [j + shift for j in low]) for a, b in pairs])
+                for shift in (0, step)
+            )
+    return rows
+
+
 @dataclass(frozen=True)
 class Buffer:
     """A tensor's entries, `stride` doubles apart. A `Twofold` has two planes."""

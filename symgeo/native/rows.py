@@ -1,9 +1,14 @@
 """Kernels that Python calls: one formula over the rows of C-ordered arrays.
 
-The call is `kernel(count, rows, sizes, *inputs, *outputs)`, all arrays being flat. An input that
-holds a single row stands for every row. The kernel writes `4 · row + code` into `rows` for each
-row whose code is not DONE, and returns how many it wrote. A *listed* kernel first reads the rows
-that it should work on from there, in the same form.
+The call is `kernel(count, rows, sizes, *inputs, *outputs)`. An input that holds a single row stands
+for every row. The kernel writes `4 · row + code` into `rows` for each row whose code is not DONE,
+and returns how many it wrote. The options are:
+
+- `along` and `twofold`: the layout on the lanes, and the arithmetic.
+- `listed`: it first reads the rows that it should work on from `rows`, in the same form.
+- `shared`: the places of inputs that surely hold a single row. What depends on those alone is
+  computed once, with the same operations.
+- `summed`: each output holds one row, the compensated sum over all rows.
 """
 
 import math
@@ -14,16 +19,27 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from symgeo.graph.node import Dim, Node
+from symgeo.graph.node import CONDITIONS, OPEN, Dim, Node, dependents, walk
 from symgeo.native import cache
+from symgeo.native.buffers import FLOATS, INTEGERS
 from symgeo.native.control import Cell, loop, when
-from symgeo.native.emit import Emitter
+from symgeo.native.emit import Emitter, compensated
 from symgeo.native.lanes import DOUBLE, WIDTH, Int, Lanes, builder, shuffle, splat, where
-from symgeo.native.memory import Across, Along, Buffer, gather, lane, load, scatter, store
+from symgeo.native.memory import (
+    Across,
+    Along,
+    Buffer,
+    gather,
+    lane,
+    lane_numbers,
+    load,
+    scatter,
+    store,
+)
+from symgeo.native.twofold import Twofold
 
 DONE = -1
 Group = tuple[Node, ...]  # What one array holds in a row: some scalars, or one tensor
-_FLOATS, _INTEGERS = (types.Array(kind, 1, "C") for kind in (types.float64, types.int64))
 
 
 @dataclass(frozen=True)
@@ -35,46 +51,70 @@ class RowFormula:
 
 
 def compile_rows(
-    key: str, formula: Callable[[], RowFormula], arrays: int, **options: bool
-) -> Callable[..., int]:
+    key: str, formula: Callable[[], RowFormula], arrays: int, *, summed: bool = False,
+    **options: Any,
+) -> Callable[..., int]:  # fmt: skip
     """`formula` is called only if the cache has nothing under `key`."""
-    signature = types.int64(types.int64, _INTEGERS, _INTEGERS, *[_FLOATS] * arrays)
+    signature = types.int64(types.int64, INTEGERS, INTEGERS, *[FLOATS] * arrays)
 
     def write(context: Any, count: ir.Value, *values: ir.Value) -> ir.Value:
-        kinds = zip(signature.args[1:], values, strict=True)
-        opened = [context.make_array(kind)(context, builder(), value) for kind, value in kinds]
-        return _Writer(formula(), Int(count), opened, **options).write().value
+        opened = [[builder().extract_value(value, k) for k in (0, 1)] for value in values]
+        writer = _Summer if summed else _Writer
+        return writer(formula(), Int(count), opened, **options).write().value
 
-    return cache.traced_function(cache.digest(key, repr(sorted(options.items()))), write, signature)
+    key = cache.digest(key, repr((summed, sorted(options.items()))))
+    return cache.traced_function(key, write, signature)
 
 
 class _Writer:
     def __init__(
         self, formula: RowFormula, count: Int, arrays: list[Any], *,
-        along: bool, listed: bool, twofold: bool,
+        along: bool, listed: bool = False, twofold: bool = False, shared: tuple[int, ...] = (),
     ) -> None:  # fmt: skip
-        self.formula, self.count = formula, count
-        self.along, self.listed, self.twofold = along, listed, twofold
-        self.list, sizes = arrays[0].data, arrays[1].data
-        self.inputs = [(a.data, Int(a.nitems)) for a in arrays[2 : 2 + len(formula.inputs)]]
-        self.outputs = [a.data for a in arrays[2 + len(formula.inputs) :]]
+        self.formula, self.count, self.first = formula, count, Int.of(0)
+        self.along, self.listed, self.twofold, self.shared = along, listed, twofold, shared
+        (self.list, _), (sizes, _), *given = arrays
+        self.inputs = [(data, Int(length)) for data, length in given[: len(formula.inputs)]]
+        self.outputs = [data for data, _ in given[len(formula.inputs) :]]
+        self.roots = [formula.code, *(node for group in formula.outputs for node in group)]
         known = {dim: Int(load(sizes, i)) for i, dim in enumerate(formula.dims)}
         self.layout = (Along if along else Across)(known)
 
     def write(self) -> Int:
-        formula, written = self.formula, Cell(Int.of(0))
+        written = Cell(Int.of(0))
         with self.layout.scratch():
-            for first in loop(0, self.count, 1 if self.along else WIDTH):
-                self.first = first
-                values: dict[Node, Any] = {}
-                for group, array in zip(formula.inputs, self.inputs, strict=True):
-                    values.update(zip(group, self._read(group, *array), strict=True))
-                roots = [formula.code, *(node for group in formula.outputs for node in group)]
-                values = Emitter(roots, values, self.layout, twofold=self.twofold).values
-                for group, pointer in zip(formula.outputs, self.outputs, strict=True):
-                    self._write(group, pointer, [values[node] for node in group])
-                self._report(values[formula.code].hi, written)
+            self._run(written)
         return written.value
+
+    def _run(self, written: Cell) -> None:
+        own = [k for k in range(len(self.inputs)) if k not in self.shared]
+        common = self._emit(self._common(own), self._given(self.shared)) if self.shared else {}
+        for first in loop(0, self.count, 1 if self.along else WIDTH):
+            self.first = first
+            values = self._emit(self.roots, common | self._given(own))
+            for group, pointer in zip(self.formula.outputs, self.outputs, strict=True):
+                self._write(group, pointer, [values[node] for node in group])
+            self._report(values[self.formula.code].hi, written)
+
+    def _emit(self, roots: Sequence[Node], known: Mapping[Node, Any]) -> dict[Node, Any]:
+        return Emitter(roots, known, self.layout, twofold=self.twofold).values
+
+    def _given(self, places: Sequence[int]) -> dict[Node, Any]:
+        values: dict[Node, Any] = {}
+        for k in places:
+            group = self.formula.inputs[k]
+            values.update(zip(group, self._read(group, *self.inputs[k]), strict=True))
+        return values
+
+    def _common(self, own: Sequence[int]) -> list[Node]:
+        """The largest parts that no row changes, and that are worth a place in memory."""
+        varying = dependents(self.roots, [x for k in own for x in self.formula.inputs[k]])
+
+        def inside(node: Node) -> bool:
+            plain = node.op in CONDITIONS or node.op == "spread"
+            return node in varying or node.shape == OPEN or (plain and bool(node.shape))
+
+        return [node for node in walk(self.roots, inside) if not inside(node)]
 
     def _rows(self) -> list[Int]:
         """The row in each lane. Lanes past the end repeat the last one."""
@@ -144,6 +184,48 @@ class _Writer:
                 with when((number > DONE) & (self.first + i < self.count)):
                     store(self.list, written.value, (4 * row + number).value)
                     written.value += 1
+
+
+class _Summer(_Writer):
+    """Each lane keeps sums of its own until the end."""
+
+    def _run(self, written: Cell) -> None:
+        layout, zero = self.layout, Twofold.of(0.0)
+        self.sums: dict[Any, Any] = {}
+        groups = list(zip(self.formula.outputs, self.outputs, strict=True))
+        for group, pointer in groups:
+            shape = group[0].shape
+            self.sums[pointer] = layout.allocate(shape, 2) if shape else [Cell(zero) for _ in group]
+            for entry, live in layout.span(0, layout.count(shape)) if shape else ():
+                layout.store(self.sums[pointer], entry, zero, live)
+        super()._run(written)
+        for group, pointer in groups:
+            own, shape = self.sums[pointer], group[0].shape
+            if shape:
+                for entry in loop(0, layout.count(shape)):
+                    store(pointer, entry, self._rounded(layout.entry(own, entry)))
+            else:
+                for k, cell in enumerate(own):
+                    store(pointer, k, self._rounded(cell.value))
+
+    def _rounded(self, total: Twofold) -> ir.Value:
+        total = total if self.along else Along({}).combine(total, compensated)
+        return lane((total.hi + total.low).value, 0)
+
+    def _write(self, group: Group, pointer: ir.Value, values: list[Any]) -> None:
+        layout, own, shape = self.layout, self.sums[pointer], group[0].shape
+
+        def plus(total: Twofold, term: Lanes) -> Twofold:
+            exists = lane_numbers() < self.count - self.first
+            return compensated(total, term if self.along else where(exists, term, 0.0))
+
+        if shape:
+            for entry, live in layout.span(0, layout.count(shape)):
+                total, term = (layout.load(x, entry, live) for x in (own, values[0]))
+                layout.store(own, entry, plus(total, term), live)
+        else:
+            for cell, value in zip(own, values, strict=True):
+                cell.value = plus(cell.value, value.hi)
 
 
 def entries(group: Group, sizes: Mapping[Dim, int]) -> int:

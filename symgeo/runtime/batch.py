@@ -1,8 +1,9 @@
 """Broadcast arrays against each other, and cut the work into blocks for the threads."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from symgeo.runtime.tiers import Failures
 _BLOCK_NANOSECONDS = 8e6  # Long beside Python's work for a block, short beside a Ctrl-C
 _SHARED_NANOSECONDS = 6e4  # A shorter call is over before another thread has woken.
 _BLOCK_DOUBLES = 2**21  # Over all threads: 16 MB of row lists and converted input
+
+
+class _Block(NamedTuple):
+    rows: slice
+    place: tuple[Any, ...]  # Its index into the batch axes
 
 
 class Batch:
@@ -28,7 +34,8 @@ class Batch:
             for shape, wanted, label in zip(shapes, axes, labels, strict=True)
         ]
         try:
-            self.shape = np.broadcast_shapes(*self.leading)
+            distinct = set(self.leading) - {()}
+            self.shape = np.broadcast_shapes(*distinct) if len(distinct) > 1 else max(self.leading)
         except ValueError:
             seen = ", ".join(f"{x} {s}" for x, s in zip(labels, self.leading, strict=True) if s)
             raise DomainError(f"the batch axes do not broadcast: {seen}") from None
@@ -68,56 +75,71 @@ class Batch:
             rows = self.count / (workers * math.ceil(self.count / rows / workers))
         return math.ceil(rows / 8) * 8 if rows > 8 or cost < 1e4 else math.ceil(rows)
 
-    def _blocks(self, rows: int) -> list[tuple[int, int, tuple[Any, ...]]]:
-        """Each block's first row, its row count, and its index into the batch axes."""
+    def runs(self) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """Each batch axis, with the inputs that stay the same along it."""
+        for axis in range(-len(self.shape), 0):
+            same = (len(x) < -axis or x[axis] == 1 for x in self.leading)
+            yield len(self.shape) + axis, tuple(k for k, flag in enumerate(same) if flag)
+
+    def _blocks(self, rows: int, run: int | None) -> list[_Block]:
         shape = self.shape
-        axis = next((k for k in range(len(shape)) if math.prod(shape[k + 1 :]) <= rows), None)
+        fitting = (k for k in range(len(shape)) if math.prod(shape[k + 1 :]) <= rows)
+        axis = next(fitting, None) if run is None else run
         if axis is None:
-            return [(0, 1, ())]
-        inner, length = math.prod(shape[axis + 1 :]), shape[axis]
-        step = rows // inner
-        return [
-            ((n * length + i) * inner, min(step, length - i) * inner, (*outer, slice(i, i + step)))
-            for n, outer in enumerate(np.ndindex(shape[:axis]))
-            for i in range(0, length, step)
-        ]
+            return [_Block(slice(0, 1, 1), ())]
+        inner, length, blocks = math.prod(shape[axis + 1 :]), shape[axis], []
+        step, stride = (rows // inner, 1) if run is None else (rows, inner)
+        lasts = [()] if run is None else np.ndindex(shape[axis + 1 :])
+        for (n, outer), (k, last) in product(enumerate(np.ndindex(shape[:axis])), enumerate(lasts)):
+            for i in range(0, length, step):
+                first, stop = ((n * length + j) * inner for j in (i, min(i + step, length)))
+                index = (*outer, slice(i, i + step), *last)
+                blocks.append(_Block(slice(first + k, stop, stride), index))
+        return blocks
 
     def map(
         self, work: Callable[..., Failures], cost: float, inputs: Sequence[np.ndarray],
-        outputs: Sequence[np.ndarray],
+        outputs: Sequence[np.ndarray], run: int | None = None,
     ) -> Failures:  # fmt: skip
-        """Call `work(count, *inputs, *outputs)` on blocks, and gather the rows that failed.
+        """Call `work(count, [*inputs, *outputs])` on blocks, and gather the rows that failed.
 
-        It gets flat float64 arrays. An input holds `count` rows, or a single one for all.
+        It gets C-ordered float64 arrays. An input holds `count` rows, or a single one for all. With
+        `run`, each block lies along that batch axis alone.
         """
         if not self.count:
             return np.empty(0, dtype=np.int64)
         clean = self.flat and all(a.dtype == float and a.flags.c_contiguous for a in inputs)
         views = [
-            _broadcast(array, self.shape + trailing) if array.size > math.prod(trailing) else None
+            broadcast(array, self.shape + trailing) if array.size > math.prod(trailing) else None
             for array, trailing in zip(inputs, self.trailing, strict=True)
         ]
         results = [array.reshape(self.count, -1) for array in outputs]
 
-        def run(block: tuple[int, int, tuple[Any, ...]]) -> Failures:
-            first, count, index = block
+        def fill(block: _Block) -> Failures:
+            rows, index = block
             parts = [
                 _flat(array if view is None else view[index], len(trailing))
                 for array, view, trailing in zip(inputs, views, self.trailing, strict=True)
             ]
-            targets = [result[first : first + count].ravel() for result in results]
-            return work(count, *parts, *targets) + 4 * first
+            places = [result[rows] for result in results]
+            targets = [x if rows.step == 1 else np.empty(x.shape) for x in places]
+            failed = work(len(places[0]), [*parts, *targets])
+            if rows.step > 1:
+                failed = (failed & -4) * rows.step + (failed & 3)
+                for place, target in zip(places, targets, strict=True):
+                    place[...] = target
+            return failed + 4 * rows.start
 
-        blocks = self._blocks(self.block_rows(cost, copied=not clean))
-        return np.concatenate(threads.parallel(run, blocks))
+        blocks = self._blocks(self.block_rows(cost, copied=not clean), run)
+        return np.concatenate(threads.parallel(fill, blocks))
 
 
 def _flat(part: np.ndarray, trailing: int) -> np.ndarray:
     batch = part.ndim - trailing
     if batch and not any(part.strides[:batch]):
         part = part[(0,) * batch]
-    return np.asarray(part, dtype=float, order="C").ravel()
+    return np.asarray(part, dtype=float, order="C")
 
 
-def _broadcast(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def broadcast(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return array if array.shape == shape else np.broadcast_to(array, shape)  # It takes 3 µs.

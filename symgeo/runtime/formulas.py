@@ -44,6 +44,8 @@ class Formulas:
         }
         blocks = tuple(Block(**fields) for fields in module.PARAMETERS)
         self.space = Space(self.name, blocks, self._constraints)
+        # The space of θ, for the side "natural", or of η, for "expectation"
+        self.coordinates = functools.cache(self._coordinates)
         self.tangents = replace(
             self.space.free(f"the tangents of {self.name}"), domain=self._balance
         )
@@ -74,8 +76,7 @@ class Formulas:
         """Whether a density that is declared 0 in places is not 0 here."""
         return log_density > IMPOSSIBLE / 2 if depends(log_density, [IMPOSSIBLE]) else TRUE
 
-    def coordinates(self, side: str) -> Space:
-        """The space of θ, for the side "natural", or of η, for "expectation"."""
+    def _coordinates(self, side: str) -> Space:
         self.need(side)
         name = f"the {side} coordinates of {self.name}"
         return Space(name, tuple(Block(**fields) for fields in getattr(self.module, side.upper())))

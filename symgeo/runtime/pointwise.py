@@ -15,20 +15,26 @@ from symgeo.graph.node import Dim, Node, Shape, all_of, as_node
 from symgeo.runtime.batch import Batch
 from symgeo.runtime.elsewhere import Elsewhere
 from symgeo.runtime.program import INVALID, OUTSIDE, Program
-from symgeo.runtime.space import Point, Space
+from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Failures, Floats, Runner
 
-_FLOAT, _INTEGER = np.dtype(float), np.dtype(np.int64)
-_SHAPE, _RAVEL = operator.attrgetter("shape"), np.ndarray.ravel
+_FLOAT, _ARRAY, _NUMBER, _EMPTY = np.dtype(float), np.ndarray, np.float64, np.empty
+_NUMBERS = frozenset([float, np.float64])
+_SHAPE = operator.attrgetter("shape")
+# Sharing a point's work takes a kernel of its own, so it must save this much in a run of rows.
+_SHARED_NANOSECONDS, _SHARED_PART = 5e4, 0.25
 _HINT = 'Pass errors="nan" to skip such points.'
 
 
 class Work(Protocol):
-    """Computes a block of rows, as `Batch.map` describes. The constants are the last input."""
+    """Computes a block of rows, from C-ordered arrays of any axes; see `Batch.map`.
+
+    The constants are the last input.
+    """
 
     cost: float
 
-    def __call__(self, count: int, *arrays: Floats) -> Failures: ...
+    def run(self, count: int, arrays: Sequence[Floats]) -> Failures: ...
 
 
 class Result(NamedTuple):
@@ -53,6 +59,23 @@ class Signature:
         return replace(self, outside=(kind, cause))
 
 
+# How to run a method on arguments of given shapes: the batch, the work, the results' shapes,
+# whether it is a single block, and the batch axis that blocks must lie along, if any.
+Plan = tuple[Batch, Any, list[tuple[int, ...]], bool, int | None]
+
+
+def _shared_work(work: Runner, batch: Batch) -> tuple[Runner, int | None]:
+    """The cheapest way to compute only once what the rows along some batch axis have in common."""
+    best: tuple[Runner, int | None] = work, None
+    for axis, shared in batch.runs() if batch.count * work.cost > _SHARED_NANOSECONDS else ():
+        other, length = work.sharing(shared), batch.count if batch.flat else batch.shape[axis]
+        saved = work.cost - other.cost
+        worthwhile = saved > _SHARED_PART * work.cost and saved * length > _SHARED_NANOSECONDS
+        if worthwhile and batch.shape[axis] > 1 and other.cost < best[0].cost:
+            best = other, None if batch.flat else axis
+    return best
+
+
 class Pointwise:
     """Runs `prepare(sizes)` over broadcast arguments; it is called once for each set of sizes."""
 
@@ -70,7 +93,7 @@ class Pointwise:
         self.work = functools.lru_cache(maxsize=64)(lambda sizes: prepare(dict(sizes)))
         self._plan = functools.lru_cache(maxsize=256)(self._make_plan)
 
-    def _make_plan(self, *shapes: tuple[int, ...]) -> tuple[Batch, Any, list[Any], bool]:
+    def _make_plan(self, *shapes: tuple[int, ...]) -> Plan:
         fixed = [array.shape for array in self._fixed]
         labels = [
             name if len(space.axes) == 1 else f"{name}'s {block.name}"
@@ -78,51 +101,58 @@ class Pointwise:
             for block, _ in zip(space.blocks, space.axes, strict=False)
         ]
         batch = Batch([*shapes, *fixed], [*self._axes, *fixed], labels + ["constants"] * len(fixed))
-        work = self.work(tuple(batch.sizes.items()))
+        work, run = self.work(tuple(batch.sizes.items())), None
+        if isinstance(work, Runner):
+            work, run = _shared_work(work, batch)
         small = 0 < batch.count <= batch.block_rows(work.cost) and batch.flat
-        direct = small and isinstance(work, Runner)
-        return batch, work, [batch.shape + batch.resolve(axes) for axes in self._results], direct
+        results = [batch.shape + batch.resolve(axes) for axes in self._results]
+        return batch, work, results, small, run
 
     def arrays(self, args: Sequence[Any]) -> list[np.ndarray]:
-        pairs = zip(self._spaces, args, strict=True)
-        return [array for (name, space), arg in pairs for array in space.arrays(arg, name)]
+        arrays = []
+        for (name, space), arg in zip(self._spaces, args, strict=True):
+            arrays += space.arrays(arg, name)
+        return arrays
 
     def __call__(self, *args: Any, errors: str = "raise", beyond: float | None = None) -> Any:
         """`beyond`, if given, is the result of the rows whose requirements fail."""
-        arrays: Any = args
-        for arg in args:  # Every step counts here: a call on one pair takes two microseconds.
-            if type(arg) is not np.ndarray or arg.dtype is not _FLOAT or not self._simple:
-                arrays = None
-        plain = arrays is not None
-        try:
-            arrays = args if plain else self.arrays(args)
-        except Elsewhere as found:
-            return found.run(self, args, errors, beyond)
-        batch, work, shapes, direct = self._plan(*map(_SHAPE, arrays))
+        # Every step counts here: a call on one pair takes about a microsecond.
+        arrays, plain = [], self._simple
+        for arg in args:
+            if type(arg) is _ARRAY:
+                plain = plain and arg.dtype is _FLOAT
+            elif type(arg) in _NUMBERS:
+                arg = _NUMBER(arg)
+            else:
+                plain = False
+            arrays.append(arg)
+        if not plain:
+            try:
+                arrays = self.arrays(args)
+            except Elsewhere as found:
+                return found.run(self, args, errors, beyond)
+        batch, work, shapes, small, run = self._plan(*map(_SHAPE, arrays))
         if errors != "raise" and errors != "nan":
             raise ValueError(f'errors must be "raise" or "nan", got {errors!r}')
-        outputs = [*map(np.empty, shapes)]
-        if direct:
-            rows = np.empty(batch.count, _INTEGER)
-            arrays = arrays if plain else [np.asarray(x, _FLOAT) for x in arrays]
-            flat = [*map(_RAVEL, arrays), *self._fixed, *map(_RAVEL, outputs)]
-            left = work.first(batch.count, rows, work.size_array, *flat)
-            if left:
-                self._settle(work.refine(rows[:left], flat), batch, arrays, outputs, errors, beyond)
+        outputs = [_EMPTY(shapes[0])] if len(shapes) == 1 else [*map(_EMPTY, shapes)]
+        if not small:
+            failures = batch.map(work.run, work.cost, [*arrays, *self._fixed], outputs, run)
         else:
-            failures = batch.map(work, work.cost, [*arrays, *self._fixed], outputs)
+            for k, array in enumerate(arrays):
+                if not (plain and array.flags.c_contiguous):
+                    arrays[k] = np.asarray(array, _FLOAT, "C")
+            failures = work.run(batch.count, arrays + self._fixed + outputs)
+        if len(failures):
             self._settle(failures, batch, arrays, outputs, errors, beyond)
         if len(outputs) == 1:
             return outputs[0] if shapes[0] else outputs[0][()]
-        return tuple(array if array.ndim else array[()] for array in outputs)
+        return tuple([array if array.ndim else array[()] for array in outputs])
 
     def _settle(
         self, failures: Failures, batch: Batch, arrays: Sequence[np.ndarray],
         outputs: Sequence[np.ndarray], errors: str, beyond: float | None,
     ) -> None:  # fmt: skip
         """Fill the rows that failed with NaN, and raise unless NaN is what they are due."""
-        if not len(failures):
-            return
         rows, codes = failures >> 2, failures & 3
         excused = (codes == OUTSIDE) & (beyond is not None)
         for array in outputs:
@@ -195,15 +225,11 @@ def program(
         shapes=tuple(shapes),
         valid=all_of(space.valid(point) for space, point in zip(spaces, given, strict=True)),
         requires=tuple(requires),
-        closed=tuple(x for s, p in zip(spaces, given, strict=True) for x in _closed(s, p)),
+        closed=tuple(x for s, p in zip(spaces, given, strict=True) for x in s.closed(p)),
         pair=(given[0], given[1]) if len(given) > 1 else ((), ()),
         entrywise=entrywise and isinstance(result, Space),
         floor=Fraction(floor),
     )
-
-
-def _closed(space: Space, point: Point) -> list[Node]:
-    return [x for block, x in zip(space.blocks, point, strict=True) if block.closed]
 
 
 def formula_method(signature: Signature, build: Callable[..., Any], **accuracy: Any) -> Pointwise:
@@ -229,19 +255,20 @@ class Solved:
         self._trailing = [tuple(int(sizes.get(dim, dim)) for dim in shape) for shape in axes]
         self._solve, self.cost = solve, cost
 
-    def __call__(self, count: int, *arrays: Floats) -> Failures:
+    def run(self, count: int, arrays: Sequence[Floats]) -> Failures:
         given = len(self._check.program.inputs)
-        invalid = self._check(count, *arrays[:given], np.empty(count))
-        rows = np.delete(np.arange(count), invalid >> 2) if len(invalid) else np.arange(count)
-        if not len(rows):
+        invalid = self._check.run(count, [*arrays[:given], np.empty(count)])
+        if len(invalid) == count:
             return invalid
+        rows = np.delete(np.arange(count), invalid >> 2) if len(invalid) else np.arange(count)
         chosen = rows if len(invalid) else slice(None)
-        given_rows = (x.reshape(-1, *axes) for x, axes in zip(arrays, self._trailing, strict=False))
+        given_rows = [x.reshape(-1, *axes) for x, axes in zip(arrays, self._trailing, strict=False)]
         inputs = [x[chosen] if len(x) == count else x.repeat(len(rows), 0) for x in given_rows]
         *results, codes = self._solve(*inputs)
         for target, result in zip(arrays[given:], results, strict=True):
             target.reshape(count, -1)[chosen] = result.reshape(len(rows), -1)
-        return np.concatenate([invalid, (4 * rows + codes)[codes >= 0]])
+        (failed,) = (codes >= 0).nonzero()
+        return np.append(invalid, 4 * rows[failed] + codes[failed]) if len(failed) else invalid
 
 
 def solver_method(

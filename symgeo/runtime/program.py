@@ -1,6 +1,7 @@
 """A formula made ready to run: its arrays, its conditions and how it is judged accurate."""
 
 import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -40,6 +41,11 @@ def divergence(x: Node) -> Node:
 def separation(x: Node) -> Node:
     """Mark `x` as vanishing where the first two points meet."""
     return make("separation", x)
+
+
+def vanishing(build: Callable[..., Sequence[Node]]) -> Callable[..., list[Node]]:
+    """The formula `build`, with each of its results marked as a `separation`."""
+    return lambda *points: [*map(separation, build(*points))]
 
 
 @dataclass(frozen=True)
@@ -108,7 +114,7 @@ class Program:
             outputs.append(tuple(ops.filled(value, shape) for value in values))
         holds, fails = TRUE, FALSE
         for inequality in self.requires:
-            surely, surely_not = _decide(inequality, bounds, final)
+            surely, surely_not = decide(inequality, bounds, final)
             holds, fails = holds & ops.every(surely), fails | ~ops.every(~surely_not)
         code = where(fails, OUTSIDE, where(holds & accurate, DONE, UNRESOLVED))
         if first:
@@ -187,7 +193,7 @@ def _saturated(value: Node) -> Node:
     return where(magnitude(value) > INFINITE, coarse(value) * 2**300, value)
 
 
-def _decide(inequality: Node, bounds: Bounds, final: bool) -> tuple[Node, Node]:
+def decide(inequality: Node, bounds: Bounds, final: bool) -> tuple[Node, Node]:
     """Where an inequality surely holds, and where it surely fails."""
     if inequality in (TRUE, FALSE):
         return inequality, ~inequality

@@ -78,6 +78,10 @@ class Space:
     def groups(self, point: Point) -> list[Group]:
         return [point] if self.packed else [(node,) for node in point]
 
+    def closed(self, point: Point) -> list[Node]:
+        """The parameters that may lie on a boundary."""
+        return [x for block, x in zip(self.blocks, point, strict=True) if block.closed]
+
     def clean(self, given: Point) -> Point:
         """The point that the given numbers stand for."""
         return tuple(
@@ -114,6 +118,8 @@ class Space:
 
     def arrays(self, point: Any, argument: str) -> list[np.ndarray]:
         """A user's point as real arrays, which are not copied if they are numeric already."""
+        if type(point) is np.ndarray and len(self.axes) == 1:
+            return [real_array(point, argument)]
         return [real_array(part, argument) for part in self.parts(point, argument)]
 
     def parts(self, point: Any, argument: str) -> Sequence[Any]:
@@ -123,7 +129,7 @@ class Space:
                 names = [block.name for block in self.blocks]
                 point = point[names] if set(point.columns) == set(names) else point
             return [point]
-        if not isinstance(point, tuple | list) or len(point) != len(self.blocks):
+        if not isinstance(point, (tuple, list)) or len(point) != len(self.blocks):
             listed = ", ".join(block.name for block in self.blocks)
             raise DomainError(f"{argument} must be a tuple ({listed}) for {self.name}")
         return point
@@ -167,6 +173,8 @@ def number(name: str) -> Space:
 
 
 def real_array(value: Any, argument: str) -> np.ndarray:
+    if type(value) is np.ndarray and value.dtype.kind == "f":
+        return value
     if type(value) not in _AT_HAND:
         refuse(value, argument)
     if isinstance(value, np.ma.MaskedArray):  # A masked entry is a missing one.

@@ -8,7 +8,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from symgeo.graph import ops
 from symgeo.graph.bounds import Arithmetic, expanded
-from symgeo.graph.node import LOOPS, STRUCTURAL, Dim, Node, as_node
+from symgeo.graph.node import Dim, Node, as_node, dependents, has_loops
 from symgeo.native import cache, special
 from symgeo.native.rows import DONE, RowFormula, compile_rows
 from symgeo.runtime.program import UNRESOLVED, Program
@@ -25,6 +25,9 @@ from symgeo.runtime.program import UNRESOLVED, Program
 Floats = NDArray[np.float64]
 Failures = NDArray[np.int64]  # 4 · row + code for each row that has no result
 
+_INTEGER = np.dtype(np.int64)
+_NONE = np.empty(0, _INTEGER)
+NAN = as_node(2**1100)  # Kernels write NaN for a number that no double holds.
 _SUBNORMAL = Fraction(2) ** -1074
 DOUBLE = Arithmetic(Fraction(2) ** -53, _SUBNORMAL, special.ACCURACY, exact_zeros=False)
 TWOFOLD = Arithmetic(Fraction(2) ** -100, 4 * _SUBNORMAL, special.ACCURACY, exact_zeros=True)
@@ -36,24 +39,37 @@ def runs_along(shapes: Sequence[Sequence[int]]) -> bool:
     return any(shape[-1] >= _ALONG[len(shape)] for shape in shapes if shape)
 
 
-class Runner:
-    """A program at given sizes. Each tier is compiled when a row first needs it."""
+def row_cost(nodes: Iterable[Node], sizes: Mapping[Dim, int]) -> float:
+    """Rough nanoseconds a row. It sets the size of blocks, and never changes a result."""
 
-    def __init__(self, program: Program, sizes: Mapping[Dim, int]) -> None:
-        self.program, self.sizes = program, sizes
+    def cost(node: Node) -> float:
+        shape = [int(sizes.get(dim, dim) or 150) for dim in node.shape]  # A loop's abscissas
+        if node.op in ("matmul", "inverse", "pivots", "logdet"):
+            d = int(sizes.get(node.args[0].shape[0], node.args[0].shape[0]))
+            return 0.05 * d ** (1 + len(node.args[0].shape))
+        return math.prod(shape) * (1.0 if node.op in special.FUNCTIONS else 0.05)
+
+    return 0.5 + sum(map(cost, nodes))
+
+
+class Runner:
+    """A program at given sizes. Each tier is compiled when a row first needs it.
+
+    `shared` has the places of the inputs that will always hold a single row.
+    """
+
+    def __init__(
+        self, program: Program, sizes: Mapping[Dim, int], shared: tuple[int, ...] = ()
+    ) -> None:
+        self.program, self.sizes, self._shared = program, sizes, shared
         self.size_array = np.array([sizes[dim] for dim in program.dims], dtype=np.int64)
         shapes = [[int(sizes.get(d, d)) for d in node.shape] for node in program.nodes]
         self._along = runs_along(shapes)
-        # Rough nanoseconds a row: it only sets the size of blocks.
-        self.cost = 0.5 + sum(
-            math.prod(shape) * (shape[0] if len(shape) == 2 and node.op in STRUCTURAL else 1)
-            * (1.0 if node.op in special.FUNCTIONS else 0.05)
-            for node, shape in zip(program.nodes, shapes, strict=True)
-        )  # fmt: skip
+        own = [x for k, group in enumerate(program.inputs) if k not in shared for x in group]
+        self.cost = row_cost(dependents(program.nodes, own) if shared else program.nodes, sizes)
+        self.sharing = functools.cache(functools.partial(Runner, program, sizes))
         self._later = ["near", "twofold"] if program.has_divergence else ["twofold"]
-        if any(node.op in LOOPS for node in program.nodes):
-            self.cost *= 150  # About as many abscissas. More digits do not help a rule converge.
-        else:
+        if not has_loops(program.nodes):  # More digits do not help a rule converge.
             self._later.append("exact")
         self._kernel = functools.cache(self._compile)
 
@@ -68,17 +84,18 @@ class Runner:
             along=self._along,
             listed=not first,
             twofold=twofold,
+            shared=self._shared if first else (),
         )
 
     @functools.cached_property
     def first(self) -> Callable[..., int]:
         return self._kernel("first")
 
-    def __call__(self, count: int, *arrays: Floats) -> Failures:
-        """Fill the outputs, which follow the inputs among the flat `arrays`."""
-        rows = np.empty(count, dtype=np.int64)
+    def run(self, count: int, arrays: Sequence[Floats]) -> Failures:
+        """Fill the outputs, which follow the inputs among the C-ordered `arrays`."""
+        rows = np.empty(count, _INTEGER)
         left = self.first(count, rows, self.size_array, *arrays)
-        return self.refine(rows[:left], arrays) if left else rows[:0]
+        return self.refine(rows[:left], arrays) if left else _NONE
 
     def refine(self, rows: Failures, arrays: Sequence[Floats]) -> Failures:
         """Take the rows that the first tier listed through the others."""
@@ -93,7 +110,7 @@ class Runner:
             if tier == "exact":
                 from symgeo.runtime.last_resort import resolve  # mpmath is slow to import.
 
-                rows = resolve(self.program, self.sizes, rows, arrays)
+                rows = resolve(self.program, self.sizes, rows, [*map(np.ravel, arrays)])
             else:
                 rows = rows[: self._kernel(tier)(len(rows), rows, self.size_array, *arrays)]
         return np.concatenate([*failed, rows])
@@ -108,10 +125,8 @@ def evaluate_plainly(
     key = cache.digest(*(x.digest for x in (*values, *roots)), repr((len(values), dims)))
     formula = RowFormula(inputs, outputs, as_node(DONE), dims)
     arrays = len(inputs) + len(outputs)
-    kernel = compile_rows(key, lambda: formula, arrays, along=True, listed=False, twofold=False)
+    kernel = compile_rows(key, lambda: formula, arrays, along=True)
     results = [np.empty([int(sizes.get(dim, dim)) for dim in root.shape]) for root in roots]
-    flat = [np.array(x, dtype=float).ravel() for x in values.values()] + [
-        x.ravel() for x in results
-    ]
+    flat = [*(np.array(x, dtype=float, order="C") for x in values.values()), *results]
     kernel(1, np.empty(1, np.int64), np.array([sizes[dim] for dim in dims], np.int64), *flat)
     return results

@@ -1,20 +1,24 @@
 """Limited-memory BFGS on a manifold: its steps and changes of gradient travel with the point."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
 from symgeo.errors import ConvergenceError
 from symgeo.runtime.tiers import Floats
-from symgeo.sets.objectives import Evaluate
 
+Evaluate = Callable[[Floats], tuple[float, Floats]]  # c ↦ the value and the pull
 TOLERANCE, PROMISED = 2e-11, 1e-9  # What is aimed at, and what is enough once rounding prevails
 NOISE = 3e-10  # How wrong, relatively, a value may be
 _MEMORY, _ITERATIONS, _PATIENCE, _HALVINGS = 5, 1000, 8, 70
+_SAME = 1e-3  # A squared distance from a minimum, over its value, that is surely in its basin
 _ASTRAY = 1e8  # A point that has grown this much is on its way to an infimum at infinity.
 
 
 class Geometry(Protocol):
+    longest: float  # Of a step, in the metric
+
     def move(self, c: Any, v: Floats) -> Any: ...
     def carry(self, c: Any, new: Any, vs: Floats) -> Floats: ...
     def gram(self, c: Any, vs: Floats) -> Floats: ...
@@ -56,13 +60,18 @@ def _search(
 
 
 def minimise(
-    geometry: Geometry, evaluate: Evaluate, c: Any, label: str, tolerance: float = TOLERANCE
-) -> tuple[Any, float]:
-    """The local minimum downhill from c, and its value."""
+    geometry: Geometry, evaluate: Evaluate, c: Any, label: str, tolerance: float = TOLERANCE,
+    known: Sequence[tuple[Any, float]] = (),
+) -> tuple[Any, float]:  # fmt: skip
+    """The local minimum downhill from c, and its value. It may be one of those `known`."""
     value, pull = evaluate(c)
     history, reach = np.empty((0, len(pull))), 1.0
     best, idle, horizon = (np.inf, c, value), 0, _ASTRAY * max(np.abs(c).max(), 1)
     for _ in range(_ITERATIONS if np.isfinite(pull).all() else 0):
+        for minimum, least in known:
+            gap = geometry.gram(c, np.array([c - minimum]))[0, 0]
+            if gap <= _SAME * min(least, 1) and least <= value:
+                return minimum, least
         vectors = np.vstack([geometry.resolved(c, pull), history])
         if not vectors[0].any():
             return c, value
@@ -73,6 +82,8 @@ def minimise(
             mix *= reach
         else:
             reach = 1.0
+        if (square := mix @ gram @ mix) > geometry.longest**2:
+            mix *= geometry.longest / np.sqrt(square)
         step = mix @ vectors
         # One small step may be luck, so the pull must be small too, unless the curvature is high.
         size = max(geometry.size(c, step), geometry.size(c, vectors[0]) / 1000)
@@ -101,10 +112,11 @@ def minimise(
 
 def least_minimum(geometry: Geometry, evaluate: Evaluate, starts: Floats, label: str) -> Any:
     """The least of the minima from several starts, unless it is above a start that led to none."""
-    found, failures = [], []
+    found: list[tuple[Any, float]] = []
+    failures = []
     for start in starts:
         try:
-            found.append(minimise(geometry, evaluate, start, label))
+            found.append(minimise(geometry, evaluate, start, label, known=found))
         except ConvergenceError as error:
             failures.append((evaluate(start)[0], error))
     c, value = min(found, key=lambda pair: pair[1], default=(None, np.inf))

@@ -43,8 +43,7 @@ def grouped(nodes: Sequence[Node]) -> list[Group]:
 def bounded_point(f: Formulas, prefix: str) -> tuple[Point, Bounds]:
     """The variables of a point as it is given, and error bounds that know its closed boundaries."""
     given = f.space.variables(prefix)
-    closed = [x for x, block in zip(given, f.space.blocks, strict=True) if block.closed]
-    return given, Bounds(DOUBLE, closed)
+    return given, Bounds(DOUBLE, f.space.closed(given))
 
 
 def hoist(
@@ -67,30 +66,36 @@ class Kernel:
     """Primitive formulas over rows, in doubles, as `compile_rows` describes."""
 
     def __init__(
-        self, inputs: Sequence[Group], outputs: Sequence[Group], code: Node | None = None
-    ) -> None:
-        """With a `code`, it is a listed kernel."""
+        self, inputs: Sequence[Group], outputs: Sequence[Group], code: Node | None = None, *,
+        listed: bool = False, summed: bool = False, shared: tuple[int, ...] = (),
+    ) -> None:  # fmt: skip
         self.inputs, self.outputs = [group for group in inputs if group], outputs
-        self._listed, self._code = code is not None, as_node(DONE) if code is None else code
+        self._listed, self._summed, self.shared = listed, summed, shared
+        self._code = as_node(DONE) if code is None else code
         roots = [self._code, *(node for group in (*inputs, *outputs) for node in group)]
         self._dims, self._shapes = dims_of(roots), {node.shape for node in walk(roots)}
         self._compiled = functools.cache(self._compile)
+        self._bound = functools.lru_cache(maxsize=64)(self._bind)
 
     def _compile(self, along: bool) -> Callable[..., int]:
         key = key_of(*self.inputs, (), *self.outputs, (self._code,))
         formula = RowFormula(self.inputs, self.outputs, self._code, self._dims)
         return compile_rows(
             cache.digest("sets", key), lambda: formula, len(self.inputs) + len(self.outputs),
-            along=along, listed=self._listed, twofold=False,
+            along=along, listed=self._listed, summed=self._summed, shared=self.shared,
         )  # fmt: skip
 
     def at(self, sizes: Mapping[Dim, int]) -> Callable[..., int]:
         """`kernel(count, rows, *arrays)`; an empty array stands for an input with no nodes."""
+        return self._bound(tuple(sizes.items()))
+
+    def _bind(self, items: tuple[tuple[Dim, int], ...]) -> Callable[..., int]:
+        sizes = dict(items)
         shapes = [[int(sizes.get(dim, dim)) for dim in shape] for shape in self._shapes]
         compiled = self._compiled(runs_along(shapes))
         known = np.array([sizes[dim] for dim in self._dims], dtype=np.int64)
         return lambda count, rows, *arrays: compiled(
-            count, rows, known, *(array.reshape(-1) for array in arrays if array.size)
+            count, rows, known, *[array for array in arrays if array.size]
         )
 
     def empty(self, count: int, sizes: Mapping[Dim, int]) -> list[Floats]:

@@ -1,13 +1,20 @@
 """Points and tangents as flat rows, and when two of them count as the same."""
 
+import functools
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numba import types
 
+from symgeo.graph.node import Dim
+from symgeo.native import cache
 from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Floats
+
+_GIVEN = types.Array(types.float64, 2, "C", readonly=True)
 
 
 class Rows:
@@ -15,28 +22,34 @@ class Rows:
 
     def __init__(self, space: Space, trailing: Sequence[tuple[int, ...]]) -> None:
         self.space, self._trailing = space, list(trailing)
-        self._cuts = np.cumsum([0, *map(math.prod, trailing)])
-        self.width = int(self._cuts[-1])
-        self._starts = np.arange(self.width) if space.packed else self._cuts[:-1]
-        self._lengths = np.diff([*self._starts, self.width])
+        self._cuts = [0, *itertools.accumulate(map(math.prod, trailing))]
+        self.width = self._cuts[-1]
+        self._bounds = np.array(range(self.width + 1) if space.packed else self._cuts, np.int64)
+        self._starts, self._lengths = self._bounds[:-1], np.diff(self._bounds)
         self._periods = self.entrywise([block.period or 0.0 for block in space.blocks])
+        self._periodic, self._vector = self._periods.any(), [*map(len, trailing)] == [1]
 
     def entrywise(self, by_block: Any) -> Any:
         return np.repeat(by_block, self._lengths, axis=-1)
 
     def flat(self, point: Any) -> Floats:
         arrays = self.space.arrays(point, "point")
+        if self._vector:
+            return arrays[0].astype(float, copy=False)
         parts = [
             array.reshape(*array.shape[: array.ndim - len(axes)], math.prod(axes))
             for array, axes in zip(arrays, self._trailing, strict=True)
         ]
         if len(parts) == 1:
             return parts[0].astype(float, copy=False)
-        batch = np.broadcast_shapes(*(part.shape[:-1] for part in parts))
-        parts = [np.broadcast_to(part, batch + part.shape[-1:]) for part in parts]
+        if len(batches := {part.shape[:-1] for part in parts}) > 1:
+            batch = np.broadcast_shapes(*batches)
+            parts = [np.broadcast_to(part, batch + part.shape[-1:]) for part in parts]
         return np.concatenate(parts, axis=-1, dtype=float)
 
     def point(self, rows: Floats) -> Any:
+        if self._vector:
+            return rows
         parts = zip(self._cuts, self._cuts[1:], self._trailing, strict=False)
         return self.space.point(
             [rows[..., a:b].reshape(rows.shape[:-1] + axes) for a, b, axes in parts]
@@ -48,7 +61,7 @@ class Rows:
 
     def difference(self, a: Floats, b: Floats) -> Floats:
         gap = a - b
-        if self._periods.any():
+        if self._periodic:
             gap = gap - self._periods * np.rint(gap / np.where(self._periods, self._periods, 1))
         return gap
 
@@ -57,13 +70,65 @@ class Rows:
 
         `data` is `(points, ..., width)`. A scalar that keeps its sign is always judged by itself.
         """
-        signed = (data.min(axis=0) <= 0) & (data.max(axis=0) >= 0)
-        sizes = self.largest(abs(data).mean(axis=0))
-        sizes = np.where(sizes > 0, sizes, sizes.max(axis=-1, keepdims=True))
-        return 1e-4 * sizes * (self.largest(signed * 1.0) > 0)
+        table = np.ascontiguousarray(data).reshape(len(data), math.prod(data.shape[1:]))
+        out = np.empty((*data.shape[1:-1], len(self._starts)))
+        _floors(self._bounds, table, out.reshape(-1, out.shape[-1]))
+        return out
 
     def size(self, change: Floats, at: Floats, floors: Floats) -> Any:
-        """The largest change in a block, relative to that block."""
-        scale = np.maximum(self.largest(at), floors) + 2.0**-1000
-        with np.errstate(over="ignore", invalid="ignore"):
-            return (self.largest(change) / scale).max(axis=-1)
+        """The largest change in a block, relative to that block.
+
+        `at` and `floors` have the last batch axes of `change`.
+        """
+        out = np.empty(change.shape[:-1])
+        tables = (np.ascontiguousarray(x).reshape(-1, x.shape[-1]) for x in (change, at, floors))
+        _size(self._bounds, *tables, out.reshape(-1))
+        return out[()]
+
+
+@functools.lru_cache(maxsize=256)
+def rows_in(space: Space, trailing: tuple[tuple[int, ...], ...]) -> Rows:
+    return Rows(space, trailing)
+
+
+def rows_at(space: Space, sizes: Mapping[Dim, int]) -> Rows:
+    return rows_in(space, tuple([tuple([sizes.get(d, d) for d in axes]) for axes in space.axes]))
+
+
+@cache.kernel(types.void(types.int64[::1], _GIVEN, types.float64[:, ::1]))
+def _floors(bounds: Any, data: Floats, out: Floats) -> None:
+    count, entries = data.shape
+    sizes, signs = np.zeros(entries), np.zeros(entries, np.int64)
+    for first in range(0, count, 256):
+        for j in range(entries):
+            size, seen = 0.0, 0
+            for i in range(first, min(first + 256, count)):
+                size += abs(data[i, j])
+                seen |= (data[i, j] <= 0) | 2 * (data[i, j] >= 0)
+            sizes[j], signs[j] = sizes[j] + size / count, signs[j] | seen
+    for row in range(len(out)):
+        start, largest = row * bounds[-1], 0.0
+        for j in range(start, start + bounds[-1]):
+            largest = max(largest, sizes[j])
+        for block in range(out.shape[1]):
+            size, signed = 0.0, False
+            for j in range(start + bounds[block], start + bounds[block + 1]):
+                size, signed = max(size, sizes[j]), signed or signs[j] == 3
+            out[row, block] = 1e-4 * (size or largest) if signed else 0.0
+
+
+@cache.kernel(types.void(types.int64[::1], _GIVEN, _GIVEN, _GIVEN, types.float64[::1]))
+def _size(bounds: Any, change: Floats, at: Floats, floors: Floats, out: Floats) -> None:
+    own = floor = 0
+    for row in range(len(out)):
+        worst, broken = 0.0, False
+        for block in range(len(bounds) - 1):
+            gap, scale = 0.0, floors[floor, block]
+            for j in range(bounds[block], bounds[block + 1]):
+                gap, scale = max(gap, abs(change[row, j])), max(scale, abs(at[own, j]))
+                broken |= np.isnan(change[row, j]) | np.isnan(at[own, j])
+            ratio = gap / (scale + 2.0**-1000)
+            worst, broken = max(worst, ratio), broken | np.isnan(ratio)
+        out[row] = np.nan if broken else worst
+        own = own + 1 if own + 1 < len(at) else 0
+        floor = floor + 1 if floor + 1 < len(floors) else 0

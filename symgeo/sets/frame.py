@@ -7,7 +7,7 @@ import numpy as np
 
 from symgeo.graph.bounds import INFINITE
 from symgeo.runtime.tiers import Floats
-from symgeo.sets.flat import Rows
+from symgeo.sets.flat import Rows, rows_in
 from symgeo.sets.points import PointSet
 
 FAINT = 2.0**-200  # Stands for 0 in a bin that the result leaves empty, where the metric has a pole
@@ -15,21 +15,28 @@ ALPHA = {"natural": 1, "expectation": -1}
 
 
 def rows_of(P: PointSet) -> Rows:
-    return Rows(P.space, [array.shape[1:] for array in P.arrays])
+    return rows_in(P.space, tuple([array.shape[1:] for array in P.arrays]))
 
 
 class Frame:
     """`alpha` is the connection to move along. The zeros of `start` on a closed boundary stay."""
+
+    longest = np.inf
 
     def __init__(self, manifold: Any, P: PointSet, alpha: int, start: Any = None) -> None:
         self.m, self.rows, self.alpha = manifold, rows_of(P), alpha
         self.data = self.rows.flat(P[:])
         self.floors = self.rows.floors(self.data)
         closed = self.rows.entrywise([block.closed for block in P.space.blocks])
-        zeros = ~self.data.any(axis=0) if start is None else self.rows.flat(start) == 0
-        self.empty, self._closed, self._set = closed & zeros, closed.any(), P
+        self.empty, self._closed, self.points = closed, closed.any(), P
+        if self._closed and start is not None:
+            self.empty = closed & (self.rows.flat(start) == 0)
+        elif self._closed:
+            self.empty = closed & (self.data[0] == 0)
+            self.empty[self.empty] = ~self.data[:, self.empty].any(axis=0)
         if self.empty.any():
             self.data = np.where(self.empty & (self.data == 0), FAINT, self.data)
+            self.points = self._like(self.data)
 
     def enter(self, rows: Floats) -> Floats:
         return np.where(self.empty, FAINT, rows)
@@ -45,7 +52,7 @@ class Frame:
 
     def _like(self, rows: Floats) -> PointSet:
         arrays = self.rows.space.arrays(self.rows.point(rows), "P")
-        return replace(self._set, arrays=[np.ascontiguousarray(array) for array in arrays])
+        return replace(self.points, arrays=[np.ascontiguousarray(array) for array in arrays])
 
     def leave(self, row: Floats) -> Any:
         return self.rows.point(np.where(self.empty, 0.0, row))
@@ -76,12 +83,12 @@ class Frame:
         return self.rows.flat(moved)
 
     def gram(self, c: Floats, vs: Floats) -> Floats:
-        vs, (i, j) = self.tangent(vs), np.triu_indices(len(vs))
-        gram, step = np.empty((len(vs), len(vs))), max(1, 2**19 // vs.shape[1])
-        for k in range(0, len(i), step):
-            a, b = i[k : k + step], j[k : k + step]
-            gram[a, b] = gram[b, a] = self.call("inner", c, vs[a], vs[b])
-        return gram
+        vs, point = self.tangent(vs), self.rows.point
+        if self.m._scalars:
+            return self.call("inner", c, vs[:, None], vs)
+        with np.errstate(all="ignore"):
+            gram = self.rows.flat(self.m._metric(point(c), point(vs), errors="nan")) @ vs.T
+            return (gram + gram.T) / 2
 
     def size(self, c: Floats, v: Floats) -> float:
         return float(self.rows.size(v, c, self.floors))

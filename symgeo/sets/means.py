@@ -1,6 +1,7 @@
 """The sided Bregman centroids, which are the means in θ and in η, for many weightings at once."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,14 @@ import numpy as np
 from symgeo.errors import ConvergenceError, DomainError
 from symgeo.graph import ops
 from symgeo.graph.bounds import INFINITE, magnitude
+from symgeo.graph.node import Dim, Node
+from symgeo.runtime.pointwise import Result
+from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import Floats
+from symgeo.sets.average import Average
 from symgeo.sets.descent import PROMISED
 from symgeo.sets.features import Features, bounded_point, constants_of
-from symgeo.sets.flat import Rows
+from symgeo.sets.flat import rows_at
 from symgeo.sets.frame import ALPHA, Frame, rows_of
 from symgeo.sets.points import PointSet
 
@@ -36,16 +41,47 @@ class Means:
         self._features = Features(self.f.space.groups(given), tuple(self.f.constants), nodes)
         signature = self.f.signature("centroid", self.f.space, mean=self._space.free("the means"))
         self._locate = manifold._locate(side, signature, lambda mean: mean)
+        self._invertible = self.f.has(f"from_{side}")
+
+    @functools.cached_property
+    def _one_pass(self) -> Average:
+        """The centroid if a formula leads back to it, and else its coordinates."""
+
+        def terms(p: Point) -> list[Node]:
+            blocks = zip(self.f.blocks(self.side, p), self._space.blocks, strict=True)
+            return [ops.spread(x, block.shape) for x, block in blocks]
+
+        finish = functools.partial(self.m._parameters, self.side) if self._invertible else Result
+        return Average(self.f, self.f.space, terms, finish)
+
+    def _quickly(self, P: PointSet, weights: Floats) -> Floats | None:
+        """The centroid of one weighting, unless rounding may have moved it or it may not exist."""
+        rows, (centre, errors) = rows_of(P), self._one_pass(P.arrays, weights, P.sizes)
+        if not self._invertible:
+            centre, errors = self.probed(centre, errors, P.sizes)
+        sure = rows.size(errors, centre, np.zeros(len(P.space.blocks))) <= _TOLERANCE
+        sure = sure or rows.size(errors, centre, rows.floors(rows.flat(P[:]))) <= _TOLERANCE
+        return centre if sure and np.isfinite(centre).all() else None
 
     def coordinates(self, P: PointSet) -> tuple[Floats, Floats]:
         """θ or η of each point as a flat row, and its error in roundings. ±2⁹⁰⁰ stands for ±∞."""
         table = self._features(P.arrays, constants_of(self.f), P.sizes)
         return table[:, : table.shape[1] // 2], table[:, table.shape[1] // 2 :]
 
-    def locate(self, means: Floats, P: PointSet) -> Any:
+    def locate(self, means: Floats, sizes: Mapping[Dim, int]) -> Any:
         """The points at flat rows of θ or η; NaN where there is none."""
-        shapes = [tuple(int(P.sizes.get(d, d)) for d in axes) for axes in self._space.axes]
-        return self._locate(Rows(self._space, shapes).point(means), errors="nan")
+        return self._locate(rows_at(self._space, sizes).point(means), errors="nan")
+
+    def probed(
+        self, means: Floats, errors: Floats, sizes: Mapping[Dim, int]
+    ) -> tuple[Floats, Floats]:
+        """As `locate`, but flat, and how far each entry moves with the errors of the means."""
+        rows, signs = rows_at(self.f.space, sizes), _probe_signs(means.shape[-1])
+        probes = means + (signs if means.ndim == 2 else signs[:, 0]) * errors
+        found = rows.flat(self.locate(probes, sizes))
+        moves = abs(rows.difference(found[1:], found[0]))
+        # A probe may step over a closed boundary.
+        return found[0].copy(), np.fmax.reduce(moves, initial=0) if self._closed else moves.max(0)
 
     def _average(self, P: PointSet, weights: Floats) -> tuple[Floats, Floats, Any]:
         """The means, their errors, and whether any of their entries is infinite."""
@@ -64,15 +100,13 @@ class Means:
 
     def __call__(self, P: PointSet, weights: Floats) -> Floats:
         """A flat row for each row of `weights`, which sums to 1."""
+        if len(weights) == 1 and (centre := self._quickly(P, weights[0])) is not None:
+            return centre[None]
         rows = rows_of(P)
-        means, errors, endless = self._average(P, weights)
-        found = rows.flat(self.locate(means + probe_signs(means.shape[1]) * errors, P))
-        centres, floors = found[0].copy(), rows.floors(rows.flat(P[:]))
-        # The inverse map is tried at means that are off by their error, to see what that does.
-        moved = rows.size(rows.difference(found[1:], centres), centres, floors)
-        if self._closed:  # A probe may step over the boundary.
-            moved = np.where(np.isnan(moved) & np.isfinite(centres).all(axis=1), 0, moved)
-        for k in np.flatnonzero(endless | ~(moved <= _TOLERANCE).all(axis=0)):
+        means, errors, endless = self._average(P, np.ascontiguousarray(weights))
+        centres, moves = self.probed(means, errors, P.sizes)
+        moved = rows.size(moves, centres, rows.floors(rows.flat(P[:])))
+        for k in np.flatnonzero(endless | ~(moved <= _TOLERANCE)):
             used = np.flatnonzero(weights[k])
             if endless[k]:
                 self._check_finite(rows.point(centres[k]), P[used])
@@ -115,7 +149,7 @@ class Means:
 
 
 @functools.lru_cache(maxsize=16)
-def probe_signs(width: int) -> Floats:
+def _probe_signs(width: int) -> Floats:
     """No change, and then patterns that between them move any two entries together and apart."""
     bits = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, 1, width))
     bits[0], bits[1] = 1, (-1.0) ** np.arange(width)

@@ -107,7 +107,9 @@ def minimax(goal: Objective, frame: Frame, c: Floats, label: str) -> Floats:
             return c
         if dropping:  # After some rounds the set only grows, so that the search ends.
             chosen, weights, dropping = chosen[weights > 0], weights[weights > 0], dropping - 1
-        added = outside[np.argsort(-values[outside])[: max(_ADDED, len(chosen))]]
+        # Copies of a point have equal values, and would crowd the others out.
+        farthest = np.unique(values[outside], return_index=True)[1][::-1]
+        added = outside[farthest[: max(_ADDED, len(chosen))]]
         weights = np.append(weights, np.zeros(len(added)))
         weights[0] += not weights.any()
         chosen = np.append(chosen, added)

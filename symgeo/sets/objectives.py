@@ -4,18 +4,18 @@ The pull of a point is minus the natural gradient of its value. Values are scale
 Hessian is the metric where the point is near, which makes a pull the whole way to such a point.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from symgeo.errors import DomainError, Unsupported
-from symgeo.graph.divergences import FORMS, side_of
+from symgeo.graph.divergences import FORMS, INTEGRATED_GAP, side_of
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.frame import ALPHA, Frame
+from symgeo.sets.gradients import Gradients
 from symgeo.sets.products import Products
 
-STENCIL = np.array([4 / 5, -1 / 5, 4 / 105, -1 / 280])  # Central differences of order 8
+_STENCIL = np.array([4 / 5, -1 / 5, 4 / 105, -1 / 280])  # Central differences of order 8
 _COARSER = np.array([3 / 4, -3 / 20, 1 / 60, 0])
 _SPACING, _AGREEMENT, _SHRINKINGS = 0.01, 1e-11, 7  # The first two are in the metric.
 
@@ -32,18 +32,33 @@ def straight(manifold: Any, preferred: int = 1) -> int:
 
 
 class Objective:
-    """Any measure of a family with scalar parameters, differentiated numerically."""
+    """Any measure. Where its formula gives no pull, scalar parameters get differences."""
 
     def __init__(self, manifold: Any, name: str, left: bool, options: dict[str, Any]) -> None:
         self.m, self.name, self.left, self.options = manifold, name, left, options
         self.alpha, self.scale = straight(manifold), 1.0
+        self.steep = type(self) is Objective and name in ("kl", "jeffreys", "renyi")
         self.exact = False  # Whether the Hessian is the metric everywhere
+
+    @property
+    def gradients(self) -> Gradients | None:
+        if self.name in ("kl", "jeffreys"):
+            return self.m._gradients(self.name, None, self.left)
+        side = FORMS[self.name].side if self.name in FORMS else None
+        if side and self.options.get("alpha", 0.5) < 1:
+            return self.m._gradients(self.name, INTEGRATED_GAP[side], self.left)
+        return None
 
     def values(self, frame: Frame, c: Floats, x: Floats) -> Floats:
         pair = (c, x) if self.left else (x, c)
         return self.scale * frame.call(self.name, *pair, **self.options)
 
     def pulls(self, frame: Frame, c: Floats, x: Floats) -> Floats:
+        if self.gradients:
+            given = frame.rows.point(x), frame.rows.point(c), self.options.get("alpha", 0.5)
+            pulls = frame.rows.flat(self.gradients.pulls(*given, errors="nan"))
+            if np.isfinite(pulls).all():
+                return self.scale * pulls
         if any(block.shape for block in frame.rows.space.blocks):
             raise Unsupported(
                 f"{self.m.name} has no gradient of {self.name}: declare it with scalar parameters"
@@ -80,7 +95,7 @@ class Objective:
         offsets = np.arange(1, 5)[:, None, None] * steps
         ahead, behind = self.values(frame, c + np.array([offsets, -offsets])[..., None, :], x)
         with np.errstate(all="ignore"):
-            rules = np.tensordot(np.array([STENCIL, STENCIL - _COARSER]), ahead - behind, 1)
+            rules = np.tensordot(np.array([_STENCIL, _STENCIL - _COARSER]), ahead - behind, 1)
             return rules[0].T / np.diag(steps), abs(rules[1].T) / np.diag(steps)
 
     def both(self, frame: Frame, c: Floats, x: Floats) -> tuple[Floats, Floats]:
@@ -96,6 +111,10 @@ class Distance(Objective):
         super().__init__(manifold, "fisher_rao", True, {})
         if not any(block.closed for block in manifold.formulas.space.blocks):
             self.alpha = 0
+
+    @property
+    def gradients(self) -> Gradients | None:
+        return self.m._gradients(self.name, None, True)
 
     def values(self, frame: Frame, c: Floats, x: Floats) -> Floats:
         return frame.call("fisher_rao", c, x) ** 2 / 2
@@ -132,6 +151,11 @@ class Jensen(Objective):
         # The weight of the point, in each mixture
         self.shares = [alpha, 1 - alpha] if name == "skew_kl" else [1 - alpha if left else alpha]
         self.scale = {"skew_kl": 1, "renyi": 1 / alpha}.get(name) or 1 / (alpha * (1 - alpha))
+
+    @property
+    def gradients(self) -> Gradients | None:
+        inside = all(0 < share < 1 for share in self.shares)  # Else the mixture may not exist.
+        return self.m._gradients(self.name, f"{self.side}_jensen", self.left) if inside else None
 
     def pulls(self, frame: Frame, c: Floats, x: Floats) -> Floats:
         line = ALPHA[self.side]
@@ -181,30 +205,3 @@ def gap_side(f: Any, name: str) -> str | None:
         return side_of(name, f.name, f.kind, getattr(f.module, "JENSEN_SIDES", []))
     except Unsupported:
         return None
-
-
-Evaluate = Callable[[Floats], tuple[float, Floats]]
-
-
-def weighted(goal: Objective, frame: Frame, weights: Floats, saturating: bool) -> Evaluate:
-    """c ↦ the mean value and pull. If `saturating`, of −log Σ w e^(−B), which Hellinger needs."""
-    step = max(1, 2**19 // frame.rows.width)
-
-    def evaluate(c: Floats) -> tuple[float, Floats]:
-        logs, means, pulls = [], [], []
-        for first in range(0, len(weights), step):
-            own = weights[first : first + step]
-            values, vectors = goal.both(frame, c, frame.data[first : first + step])
-            if not np.isfinite(values).all():
-                return np.inf, np.full_like(c, np.nan)
-            least = values.min() / goal.scale if saturating else 0.0
-            if saturating:
-                own = own * np.exp(least - values / goal.scale)
-            logs.append(np.log(own.sum()) - least)
-            means.append(own @ values / own.sum())
-            pulls.append(own @ vectors / own.sum())
-        total = np.logaddexp.reduce(logs)
-        shares = np.exp(np.array(logs) - total)
-        return -goal.scale * total if saturating else shares @ means, shares @ np.array(pulls)
-
-    return evaluate

@@ -11,9 +11,10 @@ from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.descent import minimise
 from symgeo.sets.frame import Frame
-from symgeo.sets.objectives import Jensen, Objective, Sided, objective, weighted
+from symgeo.sets.objectives import Jensen, Objective, Sided, objective
 from symgeo.sets.points import PointSet
 from symgeo.sets.products import Products
+from symgeo.sets.weighing import weighted
 
 _CANDIDATES, _STAGES = 16, 200
 
@@ -29,15 +30,19 @@ def _tidy(space: Space, p: Any) -> Any:
     return space.point([np.array(values)] if space.packed else values)
 
 
+def sided_means(m: Any, P: PointSet, weights: Floats) -> list[Floats]:
+    """The right and the left centroid, as far as they exist."""
+    means = []
+    for side in ("expectation", "natural"):
+        with contextlib.suppress(DomainError, ConvergenceError):
+            means.append(m._means(side)(P, weights[None])[0])
+    return means
+
+
 def _candidates(goal: Objective, frame: Frame, P: PointSet, weights: Floats) -> Floats:
     """The sided centroids, and some points of the set."""
-    m, starts = goal.m, []
-    if Products.exist(m.formulas):
-        for side in ("expectation", "natural"):
-            with contextlib.suppress(DomainError, ConvergenceError):
-                starts.append(m._means(side)(P, weights[None])[0])
-    else:
-        starts.append(weights @ frame.data)
+    m = goal.m
+    starts = sided_means(m, P, weights) if Products.exist(m.formulas) else [weights @ frame.data]
     if isinstance(goal, Sided) and len(starts) == 2:
         ends = map(frame.rows.point, starts)
         starts.append(frame.rows.flat(m.inductive_mean(*ends, errors="nan")))
@@ -70,7 +75,7 @@ def openings(
     goal: Objective, P: PointSet, weights: Floats, rank: Callable[[Floats], Any]
 ) -> tuple[Frame | None, Any]:
     """A frame, and starts in order of the `rank` of their values; or None and the result itself."""
-    if all((array == array[0]).all() for array in P.arrays):
+    if all((x[-1] == x[0]).all() and (x == x[0]).all() for x in P.arrays):
         return None, _tidy(P.space, P[0])
     steep = goal.name == "renyi" and goal.options["alpha"] > 1
     if goal.exact or (steep and isinstance(goal, Jensen)):  # The result has the centroid's support.

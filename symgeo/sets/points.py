@@ -64,6 +64,12 @@ def _validator(space: Space, name: str, constants: tuple[tuple[Node, float], ...
     return formula_method(Signature(name, {name: space}, (), dict(constants)), lambda p: 0)
 
 
+@functools.lru_cache(maxsize=256)
+def _batch(space: Space, name: str, *shapes: tuple[int, ...]) -> Batch:
+    labels = [name] if len(shapes) == 1 else [f"{name}'s {block.name}" for block in space.blocks]
+    return Batch(shapes, space.axes, labels)
+
+
 def read(
     space: Space, points: Any, name: str, *, constants: Mapping[Node, float] | None = None,
     check: Check | None = None, errors: str = "raise",
@@ -73,24 +79,19 @@ def read(
     if all(array.shape == (0,) for array in arrays):  # An empty list has no trailing axes.
         shapes = [[dim if isinstance(dim, int) else 0 for dim in axes] for axes in space.axes]
         return PointSet(space, name, [np.empty((0, *s)) for s in shapes], {}, np.empty(0, np.intp))
-    labels = [name] if len(arrays) == 1 else [f"{name}'s {block.name}" for block in space.blocks]
-    batch = Batch([array.shape for array in arrays], space.axes, labels)
+    batch = _batch(space, name, *[array.shape for array in arrays])
     if len(batch.shape) != 1:
         advice = "reshape it" if batch.shape else "put a single point in a list"
         raise DomainError(
             f"{name} must be a set of points of {space.name}, with one batch axis, "
             f"but its batch shape is {batch.shape}: {advice}"
         )
-    arrays = [
-        np.require(
-            array if leading == batch.shape else np.broadcast_to(array, batch.shape + trailing),
-            np.result_type(array, float) if array.dtype.kind == "c" else float,
-            ("C", "A"),
-        )
-        for array, leading, trailing in zip(arrays, batch.leading, batch.trailing, strict=True)
-    ]
+    for k, array in enumerate(arrays):
+        if batch.leading[k] != batch.shape:
+            array = np.broadcast_to(array, batch.shape + batch.trailing[k])
+        arrays[k] = np.array(array, float, order="C", copy=None if array.flags.aligned else True)
     check = check or _validator(space, name, tuple((constants or {}).items()))
-    missing = np.flatnonzero(np.isnan(check(space.point(arrays), errors=errors)))
+    (missing,) = np.isnan(check(space.point(arrays), errors=errors)).nonzero()
     return PointSet(space, name, arrays, batch.sizes, missing)
 
 
@@ -104,10 +105,15 @@ def match(first: PointSet, second: PointSet) -> None:
             )
 
 
+@functools.lru_cache(maxsize=256)
+def _uniform(count: int) -> Floats:
+    return np.broadcast_to(1 / count, count)
+
+
 def read_weights(weights: Any, count: int) -> Floats:
     """Weights of shape `(..., count)`, scaled to sum to 1 along the last axis."""
     if weights is None:
-        return np.full(count, 1 / count)
+        return _uniform(count)
     array = real_array(weights, "weights").astype(float, copy=False)
     if array.shape[-1:] != (count,):
         raise DomainError(

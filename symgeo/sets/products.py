@@ -11,17 +11,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from llvmlite import binding
 
 from symgeo.graph import ops
 from symgeo.graph.bounds import INFINITE, magnitude
-from symgeo.graph.node import ONE, Node, add_all, as_node
+from symgeo.graph.node import ONE, Node, add_all
 from symgeo.native.control import Cell, loop, when
-from symgeo.native.lanes import DOUBLES, WIDTH, Int, Lanes, fma, where
+from symgeo.native.lanes import DOUBLES, WIDTH, Int, Lanes, accumulators, fma, where
 from symgeo.native.memory import load
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.program import TOLERANCE
-from symgeo.runtime.tiers import DOUBLE, Floats
+from symgeo.runtime.tiers import DOUBLE, NAN, Floats
 from symgeo.sets.features import Features, bounded_point, constants_of
 from symgeo.sets.matrix import Tiles
 from symgeo.sets.panels import Frame, panels, smaller, tile_kernel
@@ -34,7 +33,6 @@ BLAS_FROM = 256
 _ROWS = 6
 _LEAST = Fraction(2) ** -150  # A probability counts as at least this, so that times ∞ it is ∞.
 _MOST, _ENDLESS = Fraction(2) ** 300, 2.0**700  # The largest norm; what stands for ∞ in a product
-_NOT_A_NUMBER = as_node(Fraction(2) ** 1100)  # Kernels read a number past the doubles as NaN.
 
 
 class Table(NamedTuple):
@@ -65,7 +63,7 @@ class _Half:
 
     def _add(self, factor: Node, norm: Node) -> None:
         self.factors.append(factor)
-        self.norms.append(ops.where(norm < _MOST, norm, _NOT_A_NUMBER))
+        self.norms.append(ops.where(norm < _MOST, norm, NAN))
 
     def expectation(self) -> None:
         for node in self._blocks("expectation"):
@@ -128,20 +126,12 @@ class Products:
         return multiply(self.table(P, first=True), self.table(Q, first=False))
 
 
-@functools.cache
-def _vectors() -> int:
-    """Vectors in a row of sums: 6 rows of them must fit in the registers."""
-    try:
-        return 4 if binding.get_host_cpu_features().get("avx512f") else 1
-    except RuntimeError:
-        return 1
-
-
 def multiply(left: Table, right: Table) -> Tiles:
     """The tiles of two tables. One that stays the same, as in k-means, can be used again."""
-    count, side = left.factors.shape[1], _vectors() * WIDTH
+    vectors = accumulators() // _ROWS
+    count, side = left.factors.shape[1], vectors * WIDTH
     fused = count < BLAS_FROM
-    kernel = _kernel(left.norms, fused, _vectors())
+    kernel = _kernel(left.norms, fused, vectors)
     packed = panels(right.rows if fused else right.rows[:, count:], side)
     fixed, sizes = np.empty(0), np.empty(0, dtype=np.int64)
 

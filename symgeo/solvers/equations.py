@@ -11,9 +11,9 @@ from symgeo.graph.calculus import along, pullback
 from symgeo.graph.node import ZERO, Dim, Node, add_all, substitute
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.space import Point
-from symgeo.runtime.tiers import DOUBLE, Floats
+from symgeo.runtime.tiers import DOUBLE, NAN, Floats
 from symgeo.solvers.charts import Chart
-from symgeo.solvers.layout import NAN, Field, Layout, scalars, shaped
+from symgeo.solvers.layout import Field, Layout, scalars, shaped
 
 NOISE = 2e-9  # The most that rounding may add to g(v, v), relatively
 _STEP, _ALPHA, _SCALE = scalars("step", "alpha", "scale")

@@ -9,7 +9,7 @@ import numpy as np
 from numba import types
 
 from symgeo.graph import ops
-from symgeo.graph.node import Dim, Node, Shape, as_node, variable
+from symgeo.graph.node import Dim, Node, Shape, variable
 from symgeo.native import cache
 from symgeo.native.fields import call_field, compile_field
 from symgeo.native.lanes import WIDTH
@@ -18,7 +18,6 @@ from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import Floats, runs_along
 from symgeo.solvers.vectors import FLOATS, GIVEN, INTEGERS, TABLE
 
-NAN = as_node(2**1100)  # Kernels write NaN for a number that no double holds.
 HANDLE = types.Tuple((types.int64, FLOATS, INTEGERS))  # A field's address, constants and sizes
 SLICE = 2e8  # Nanoseconds that a kernel may run before Python can hear Ctrl-C
 

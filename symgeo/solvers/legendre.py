@@ -20,10 +20,10 @@ from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Pointwise, Signature, program, solver_method
 from symgeo.runtime.program import OUTSIDE, UNRESOLVED
 from symgeo.runtime.space import Point
-from symgeo.runtime.tiers import Floats, Runner
+from symgeo.runtime.tiers import NAN, Floats, Runner
 from symgeo.solvers.charts import AffineChart, Chart
 from symgeo.solvers.descent import Report, descend
-from symgeo.solvers.layout import NAN, Field, Layout, as_rows, shaped
+from symgeo.solvers.layout import Field, Layout, as_rows, shaped
 
 Builder = Callable[..., Sequence[Node]]
 _POLISHES, _TOLERANCE = 8, 1e-10
@@ -187,7 +187,7 @@ class _Inverse:
             parts = [np.ascontiguousarray(part).ravel() for part in self.layout.split(old)]
             results = [np.empty_like(part) for part in parts]
             given = [array[rows].ravel() for array in arrays]
-            failures = self._accurate_step(len(old), *given, *parts, *fixed, *results)
+            failures = self._accurate_step.run(len(old), [*given, *parts, *fixed, *results])
             new = as_rows([result.reshape(len(old), -1) for result in results])
             new[failures >> 2] = np.nan
             sizes[rows] = size = self.layout.distance(new, old)
