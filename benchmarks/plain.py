@@ -1,13 +1,14 @@
-"""The baseline of the sweep: a method's own formula as plain NumPy and SciPy, with no checks."""
+"""A formula of the compiler, written out as vectorised NumPy and SciPy with no checks."""
 
+import functools
 from unittest import mock
 
 import numpy as np
 from scipy import special
 
 from symgeo.graph.functions import expansion
-from symgeo.graph.node import STRUCTURAL, rewrite, walk
-from symgeo.runtime.pointwise import Pointwise
+from symgeo.graph.node import STRUCTURAL, has_loops, rewrite, walk
+from symgeo.runtime.pointwise import Pointwise, program
 from symgeo.runtime.tiers import Runner
 
 INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "**", "less": "<", "at_most": "<="}
@@ -41,10 +42,14 @@ CALLS = {
     "inverse": "np.linalg.inv({0})",
     "logdet": "np.linalg.slogdet({0})[1]",
     "outer": "{0}[..., None] * {1}[..., None, :]",
+    "symmetrize": "({0} + {0}.mT) / 2",
     "transpose": "{0}.mT",
     "diagonal": "np.diagonal({0}, 0, -2, -1)",
     "spread": "{0} + np.zeros({shape})",
     "identity": "np.eye({shape}[0])",
+    "largest": "{0}.max(axis={axes})",
+    "every": "{0}.all(axis={axes})",
+    "pivots": "np.linalg.eigvalsh({0})",
     "position": "np.arange({shape}[0])",
     "pi": "np.pi",
 }
@@ -53,7 +58,9 @@ FACTORS = [(-1) ** (k + 1) * special.factorial(k) for k in range(9)]
 
 def _bare(node):
     """Less what only our kernels do: marking divergences, and cleaning the arguments."""
-    if node.op in ("divergence", "separation", "symmetrize", "frozen"):
+    if node.op in ("divergence", "separation", "frozen"):
+        return node.args[0]
+    if node.op == "symmetrize" and node.args[0].op == "variable":
         return node.args[0]
     if node.op == "mul" and node.args[0].shape and node.args[0].op == "variable":
         factor = node.args[1]
@@ -112,7 +119,25 @@ def _source(program, sizes):
     return "\n    ".join([head, *lines, f"return {', '.join(results)}"])
 
 
-def baseline(call):
+def _compiled(traced, sizes):
+    names = {"np": np, "special": special, "FACTORS": FACTORS}
+    exec(_source(traced, sizes), names)
+    return names["plain"]
+
+
+def written(f, sizes, build, result, *spaces):
+    """`build`, of a point in each of `spaces`, as a function of arrays."""
+    signature = f.signature("plain", result, **{f"x{k}": x for k, x in enumerate(spaces)})
+    fixed = [np.squeeze([*f.constants.values()])] if f.constants else []
+    plain = _compiled(program(signature, build), sizes)
+
+    def function(*points):
+        return plain(*[x for p in points for x in (p if type(p) is tuple else (p,))], *fixed)
+
+    return function
+
+
+def spied(call):
     """The plain form of a call that is a single closed formula; else None."""
     with mock.patch.object(
         Pointwise, "__call__", autospec=True, side_effect=Pointwise.__call__
@@ -123,13 +148,10 @@ def baseline(call):
     method, *args = spy.call_args.args
     arrays = [np.asarray(x, dtype=float) for x in method.arrays(args)]
     batch, work, *_ = method._plan(*(x.shape for x in arrays))
-    if not isinstance(work, Runner):
+    if not isinstance(work, Runner) or has_loops(work.program.nodes):
         return None
-    if not any(x.op == "variable" for x in walk(x for xs in work.program.outputs for x in xs)):
+    outputs = [x for group in work.program.outputs for x in group]
+    if not any(x.op == "variable" for x in walk(outputs)):
         return None  # A constant needs no pass over the points.
-    names = {"np": np, "special": special, "FACTORS": FACTORS}
-    try:
-        exec(_source(work.program, batch.sizes), names)
-    except KeyError:  # An integral has no formula.
-        return None
-    return lambda: names["plain"](*arrays, *method._fixed)
+    plain = _compiled(work.program, batch.sizes)
+    return functools.partial(plain, *arrays, *(x.squeeze() for x in method._fixed))

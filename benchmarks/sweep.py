@@ -1,109 +1,145 @@
-"""Every closed form of every kind of family, beside plain NumPy; then growth and memory."""
+"""Every method on every kind of family and space, beside a baseline; then growth and memory.
 
-import contextlib
-import functools
+`python benchmarks/sweep.py gamma.centroid Simplex` prints each timing whose name has such a word.
+"""
+
+import signal
 import statistics
 import subprocess
 import sys
 import time
 import tracemalloc
-from pathlib import Path
+import warnings
+from typing import NamedTuple
 
 import numpy as np
-from plain import baseline
+import sweep_families
+import sweep_spaces
+from baselines import NoBaseline
 from timing import duration, histograms, scalars, times
 
 import symgeo as sg
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from points import draw, each, flat, is_scalar, manifold, scaled, tangent
+LEVELS = ("1 point", "10³ points", "10⁶ numbers")
+PATIENCE = 0.25  # Seconds for a call, beyond which the points grow no more
+LIMIT = 40  # Seconds for a case, as a baseline may not converge
 
-# `beta_prime` and `shared_rate_gammas` are not shipped.
-FAMILIES = [
-    ("poisson", 1), ("normal", 1), ("gamma", 1), ("von_mises", 1), ("beta_prime", 1), ("gumbel", 1),
-    ("categorical", 5), ("categorical_logits", 700), ("dirichlet", 30), ("shared_rate_gammas", 11),
-    ("itakura_saito", 129), ("mvn", 5), ("centered_mvn", 70), ("wishart", 14),
-]  # fmt: skip
-METHODS = {
-    "p": "to_natural to_expectation metric christoffel scalar_curvature entropy",
-    "theta": "from_natural cumulant grad_cumulant",
-    "eta": "from_expectation negentropy grad_negentropy",
-    "p q": "kl jeffreys bregman jensen bhattacharyya hellinger jensen_shannon fisher_rao log",
-    "p q t": "renyi skew_kl geodesic",
-    "p v": "exp natural_gradient",
-    "p q v": "transport",
-    "p u v": "inner sectional_curvature",
-}
-DENSE = ("metric", "christoffel", "scalar_curvature")
+
+class Timing(NamedTuple):
+    """Seconds for each point, on both sides."""
+
+    label: str
+    level: int
+    count: int
+    ours: float
+    theirs: float
+
+    @property
+    def ratio(self):
+        return self.theirs / self.ours
+
+    def __str__(self):
+        cells = [f"`{self.label}`", f"{self.count:,}", duration(self.ours), duration(self.theirs)]
+        return f"| {' | '.join(cells)} | {times(self.ratio)} |"
 
 
 def best(call):
-    """The least time of up to 20 calls, within about 30 ms."""
+    """The least time of up to 200 calls, within about 30 ms."""
     found, end = [], time.perf_counter() + 0.03
-    while len(found) < 2 or (len(found) < 20 and time.perf_counter() < end):
+    while (
+        not found
+        or (len(found) < 2 and found[0] < 2)
+        or (len(found) < 200 and time.perf_counter() < end)
+    ):
         start = time.perf_counter()
         call()
         found.append(time.perf_counter() - start)
     return min(found)
 
 
-def arguments(m, size):
-    p = draw(m, 8, 11, size)
-    found = {
-        "p": p,
-        "q": draw(m, 8, 12, size),
-        "u": tangent(m, p, 13),
-        "v": scaled(tangent(m, p, 14), 0.1),
-    }
-    if m.formulas.has("natural"):
-        found |= {"theta": m.to_natural(p), "eta": m.to_expectation(p)}
-    return found
+def ladder(sides, most):
+    """At each level, the count that was reached, and each side's seconds for a point."""
+    count, seconds = 1, [best(side(1)) for side in sides]
+    yield count, seconds
+    for goal in (min(1000, most), most):
+        while count < goal:
+            fitting = min(goal, 10 * count, int(count * PATIENCE / max(seconds)))
+            if max(seconds) > PATIENCE:
+                break
+            count = max(fitting, min(4 * count, goal))
+            seconds = [best(side(count)) for side in sides]
+        yield count, [x / count for x in seconds]
 
 
-def calls(m, pool, count):
-    """Each method's name, and a call of it on `count` points."""
-    given = {k: each(lambda x: np.resize(x, (count, *x.shape[1:])), v) for k, v in pool.items()}
-    for keys, methods in METHODS.items():
-        for method in methods.split() if set(keys.split()) <= {*pool, "t"} else ():
-            args = [given.get(key, 0.3) for key in keys.split()]
-            yield method, functools.partial(getattr(m, method), *args, errors="nan")
+def numbers(result):
+    parts = result if isinstance(result, tuple) else [result]
+    return np.concatenate([np.ravel(x) + 0.0 for x in parts])
 
 
-def measure(name, size):
-    """For each closed form and each of three counts of points: its time, and its baseline's."""
-    m, closed = manifold(name), set()
-    pool = arguments(m, size)
-    width = flat(pool["p"]).shape[1]
-    for method, call in calls(m, pool, 1):
-        with contextlib.suppress(sg.Unsupported):
-            if (method not in DENSE or is_scalar(m)) and baseline(call):
-                closed.add(method)
-    for level, count in enumerate((1, min(1000, 10**6 // width), 10**6 // width)):
-        for method, call in calls(m, pool, count):
-            if method in closed:
-                with np.errstate(all="ignore"):
-                    yield level, f"`{name}.{method}`", count, best(call), best(baseline(call))
+def measure(case):
+    """Nothing if the family lacks the method, or the baseline is lacking or fails."""
+    try:
+        found = [case.theirs(2)(), case.ours(2)()][::-1]
+    except (sg.Unsupported, NoBaseline):
+        return []
+    if case.compared:
+        ours, theirs = map(numbers, case.compared(*found))
+        if not np.median(abs(ours - theirs)) <= 1e-4 * abs(ours).max():
+            print(f"{case.label} and its baseline disagree", file=sys.stderr)
+            return []
+    sides = case.ours, case.theirs
+    if not case.pointwise:  # Its time is not in proportion to the points.
+        levels = enumerate(ladder(sides, case.most))
+        return [Timing(case.label, k, count, *seconds) for k, (count, seconds) in levels]
+    levels = enumerate(zip(*(ladder([side], case.most) for side in sides), strict=True))
+    return [
+        Timing(case.label, k, count, *ours, *theirs) for k, ((count, ours), (_, theirs)) in levels
+    ]
+
+
+def groups():
+    for name, size in sweep_families.FAMILIES:
+        yield f"`{name}`" + f", size {size}" * (size > 1), sweep_families.cases(name, size)
+    for name in sweep_spaces.SPACES:
+        yield f"`{name}`", sweep_spaces.hilbert_cases(name)
+    yield "`gaussian`", sweep_spaces.gaussian_cases()
+    yield "`learn`", sweep_spaces.estimator_cases()
+
+
+def _too_long(*_):
+    raise TimeoutError
+
+
+def timings(cases):
+    signal.signal(signal.SIGALRM, _too_long)
+    for case in cases:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            try:
+                signal.alarm(LIMIT)
+                yield from measure(case)
+            except Exception as error:
+                print(f"{case.label} failed: {error!r}", file=sys.stderr)
+            finally:
+                signal.alarm(0)
 
 
 def sweep():
-    print("| family | size | methods | 1 point | 10³ points | 10⁶ numbers |\n" + "| --- " * 6 + "|")
+    print(f"| group | calls | {' | '.join(LEVELS)} |\n" + "| --- " * 5 + "|")
     everything = []
-    for name, size in FAMILIES:
-        rows = list(measure(name, size))
-        ratios = [
-            [plain / ours for k, _, _, ours, plain in rows if k == level] for level in range(3)
-        ]
+    for name, cases in groups():
+        rows = list(timings(cases))
+        ratios = [[row.ratio for row in rows if row.level == level] for level in range(3)]
         cells = [f"{times(statistics.median(x))} ({times(min(x))})" for x in ratios]
-        print(f"| `{name}` | {size} | {len(ratios[0])} | {' | '.join(cells)} |", flush=True)
+        print(f"| {name} | {len(ratios[0])} | {' | '.join(cells)} |", flush=True)
         everything += rows
-    print("\n| worst | points | symgeo | NumPy | ratio |\n" + "| --- " * 5 + "|")
-    for levels in ((0,), (1, 2)):
-        chosen = sorted(
-            (row for row in everything if row[0] in levels), key=lambda row: row[4] / row[3]
-        )
-        for _, work, count, ours, plain in chosen[:5]:
-            cells = [work, f"{count:,}", duration(ours), duration(plain), times(plain / ours)]
-            print(f"| {' | '.join(cells)} |")
+    slower = [sum(x.ratio < 1 for x in everything if x.level == level) for level in range(3)]
+    print(
+        f"| slower than the baseline | of {len(everything) // 3} | {' | '.join(map(str, slower))} |"
+    )
+    print("\n| worst | points | symgeo, a point | baseline | ratio |\n" + "| --- " * 5 + "|")
+    for level in range(3):
+        chosen = sorted((x for x in everything if x.level == level), key=lambda x: x.ratio)
+        print(*chosen[:5], sep="\n")
 
 
 def growth_and_memory():
@@ -138,3 +174,10 @@ def command_line():
             lambda command=command: subprocess.run(command, capture_output=True, check=True)
         )
         print(f"| `symgeo {words}` | {duration(seconds)} |")
+
+
+if __name__ == "__main__":
+    for _, every in groups():
+        chosen = (x for x in every if any(word in x.label for word in sys.argv[1:] or [""]))
+        for timing in timings(chosen):
+            print(timing, flush=True)

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,17 @@ class Row(NamedTuple):
     ours: float
     theirs: float
     target: float
+
+
+class Case(NamedTuple):
+    """A method and its baseline. Each side takes a count of points, and gives a call to time."""
+
+    label: str
+    ours: Callable
+    theirs: Callable
+    most: int  # The points that make 10⁶ numbers
+    compared: Callable | None  # Takes the two results to what must agree
+    pointwise: bool = True
 
 
 def rows(function):

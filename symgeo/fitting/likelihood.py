@@ -90,21 +90,23 @@ class Likelihood:
         f, (fits, count) = self.f, sample.weights.shape
         if not fits or (fits > 1 and count < _LONG):
             return None
-        rows = rows_at(f.space, sample.sizes)
+        rows = rows_at(f.space, sizes := sample.sizes)
         found = np.empty((fits, rows.width))
         for k, weights in enumerate(sample.weights):
-            data = [array[k] for array in sample.arrays], weights, sample.sizes
+            data = [array[k] for array in sample.arrays], weights, sizes
             point, errors = self._moments(*data)
             if not f.has("from_expectation"):
                 means = self.manifold._means("expectation")
-                point, errors = means.probed(point, errors, sample.sizes)
-            if self.refinable and _TOLERANCE < _doubt(rows, point, errors) < 1e-4:
+                point, errors = means.probed(point, errors, sizes)
+            doubt = _doubt(rows, point, errors)
+            if self.refinable and _TOLERANCE < doubt < 1e-4:
                 point, errors = self._mean_step(*data, *f.space.arrays(rows.point(point), "p"))
-            if not _doubt(rows, point, errors) <= _TOLERANCE:
+                doubt = _doubt(rows, point, errors)
+            if not doubt <= _TOLERANCE:
                 return None
             found[k] = point
         arrays = f.space.arrays(rows.point(found), "p")
-        return None if self._singular(arrays).any() else arrays
+        return None if f.space.definite and self._singular(arrays).any() else arrays
 
     def _singular(self, point: list[np.ndarray]) -> np.ndarray:
         """Whether each fit is definite only by rounding, as the covariance of too few points is."""
@@ -209,6 +211,8 @@ class Likelihood:
 
 def _doubt(rows: Rows, point: Floats, errors: Floats) -> float:
     """The relative error of a fit. A location near 0 is judged beside the scales."""
+    if (errors <= _TOLERANCE * abs(point)).all():
+        return 0.0
     if rows.space.packed:
         return float(rows.size(errors, point, np.full(rows.width, abs(point).max() / 100)))
     sizes = rows.largest(point)

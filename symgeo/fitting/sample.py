@@ -8,9 +8,10 @@ import numpy as np
 
 from symgeo.errors import DomainError
 from symgeo.graph.node import Dim
-from symgeo.runtime.batch import Batch, broadcast
+from symgeo.runtime.batch import batch_of, broadcast
 from symgeo.runtime.space import Space, real_array
 from symgeo.runtime.tiers import Floats
+from symgeo.sets.points import equal_weights
 
 _CHUNK_DOUBLES = 2**20
 
@@ -31,7 +32,7 @@ class Sample(NamedTuple):
 
     def only(self, fit: int) -> "Sample":
         """One data set, without the observations that have no weight."""
-        kept = self.weights[fit] > 0
+        kept = slice(None) if self.weights[fit].all() else self.weights[fit] > 0
         arrays = [array[fit][kept][None] for array in self.arrays]
         return Sample(self.space, (), arrays, self.weights[fit][kept][None])
 
@@ -66,8 +67,8 @@ def _weighted(values: Floats, weights: Floats) -> Floats:
 def read_sample(space: Space, x: Any, weights: Any) -> Sample:
     arrays = space.arrays(x, "x")
     given = real_array(1.0 if weights is None else weights, "weights").astype(float, copy=False)
-    shapes = [*(array.shape for array in arrays), given.shape]
-    batch = Batch(shapes, [*space.axes, ()], ["x"] * len(arrays) + ["weights"])
+    shapes = (*[array.shape for array in arrays], given.shape)
+    batch = batch_of(shapes, (*space.axes, ()), ("x",) * len(arrays) + ("weights",))
     if not any(batch.leading[:-1]) or not batch.shape[-1]:
         raise DomainError("x must hold at least one observation, along its last batch axis")
     count = batch.shape[-1]
@@ -76,7 +77,7 @@ def read_sample(space: Space, x: Any, weights: Any) -> Sample:
         for array, axes in zip(arrays, batch.trailing, strict=False)
     ]
     if weights is None:
-        return Sample(space, batch.shape[:-1], flat, np.broadcast_to(1.0, flat[0].shape[:2]))
+        return Sample(space, batch.shape[:-1], flat, equal_weights(1.0, *flat[0].shape[:2]))
     return Sample(space, batch.shape[:-1], flat, _scaled(given, batch.shape))
 
 

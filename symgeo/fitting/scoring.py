@@ -13,11 +13,13 @@ from symgeo.fitting.sample import Sample
 from symgeo.graph import ops
 from symgeo.graph.calculus import along, derivative
 from symgeo.graph.node import ONE, ZERO, Node, like, substitute
-from symgeo.runtime.pointwise import Pointwise, formula_method
+from symgeo.runtime.pointwise import Pointwise, Result, formula_method
 from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import Floats
+from symgeo.sets.average import Average
 
 _STEPS, _SWEEPS = 150, 40
+_SKETCH = 1024  # Observations that the start is chosen by
 _SETTLED = 1e-13  # The length of a step in the metric, which is in standard deviations of one datum
 
 
@@ -39,6 +41,22 @@ class Scoring:
         self.metric = method((m, m), self._metric)
         self.scores = method((m,), self._scores, 1e-200, x=f.observations)
         self.log_density, self.contains = manifold.log_density, manifold.contains
+
+    @functools.cached_property
+    def mean_scores(self) -> Average:
+        """The mean of each score, and then of its magnitude."""
+
+        def terms(x: Point, y: Point) -> list[Node]:
+            return [*(scores := self._scores(x, y)), *map(abs, scores)]
+
+        return Average(self.f, self.f.observations, terms, lambda x, y: Result(x), [self.chart])
+
+    @functools.cached_property
+    def mean_value(self) -> Average:
+        def terms(x: Point, y: Point) -> list[Node]:
+            return [self.f.scalar("log_density", x, self.f.from_chart(y))]
+
+        return Average(self.f, self.f.observations, terms, lambda x, y: Result(x), [self.chart])
 
     def _scores(self, x: Point, y: Point) -> list[Node]:
         own = like("chart", y)
@@ -64,7 +82,8 @@ class Scoring:
 
 class Climb:
     def __init__(self, family: Scoring, sample: Sample) -> None:
-        self.family, self.x = family, sample.arrays[0][0].astype(float)
+        self.family, self.x = family, sample.arrays[0][0].astype(float, copy=False)
+        self._given_weights = sample.weights[0]
         self.weights = sample.weights[0] / sample.weights.sum()
 
     def _given(self, y: Floats) -> Any:
@@ -78,22 +97,30 @@ class Climb:
         )
 
     def value(self, y: Floats) -> float:
+        if self.family.contains(self._point(y)):
+            (value,), (error,) = self.family.mean_value([self.x], self._given_weights, {}, y)
+            if error <= 1e-12 * (1 + abs(value)) and abs(value) < 2.0**300:
+                return float(value)
         terms = self.family.log_density(self.x, self._point(y), errors="nan")
         return float(np.nan_to_num((self.weights * terms).sum(), nan=-np.inf, neginf=-np.inf))
 
     def score(self, y: Floats) -> Floats:
         if not self.family.contains(self._point(y)):
             return y * np.nan
+        found, errors = self.family.mean_scores([self.x], self._given_weights, {}, y)
+        score, sizes, errors = found[: len(y)], found[len(y) :], errors[: len(y)]
+        if (errors <= np.maximum(abs(score) / 1000, _SETTLED / 2 * sizes)).all():
+            return score
         scores = self.family.scores(self.x, self._given(y), errors="nan")
         return (np.ascontiguousarray(scores.T) * self.weights).sum(axis=1)
 
-    def _guesses(self) -> list[float]:
+    def _guesses(self, data: Floats, weights: Floats) -> list[float]:
         """Chart coordinates that would suit a location, a scale or a rate of these data."""
         found = []
-        for x in self.x.reshape(len(self.x), -1).T:
+        for x in data.reshape(len(data), -1).T:
             for column in (x, np.log(x)) if (x > 0).all() else (x,):
                 low, middle, high = np.quantile(
-                    column, [0.25, 0.5, 0.75], weights=self.weights, method="inverted_cdf"
+                    column, [0.25, 0.5, 0.75], weights=weights, method="inverted_cdf"
                 )
                 logs = np.log([abs(middle), (high - low) / 2, np.ptp(column) / 2])
                 found += [low, middle, high, *logs, *-logs]
@@ -101,17 +128,22 @@ class Climb:
 
     def _start(self) -> Floats:
         """The best that changing one or two coordinates at a time to a guess can reach."""
-        family, order = self.family, np.argsort(self.x.reshape(len(self.x), -1)[:, 0])
+        family, data, weights = self.family, self.x, self.weights
+        if len(data) > _SKETCH:  # Draw by weight, and keep the extremes, which bound a support.
+            draws = np.searchsorted(np.cumsum(weights), (np.arange(_SKETCH) + 0.5) / _SKETCH)
+            data = data[np.r_[draws, data.argmin(axis=0), data.argmax(axis=0)]]
+            weights = np.full(len(data), 1 / len(data))
+        order = np.argsort(data.reshape(len(data), -1)[:, 0])
         rows = order[np.unique(np.linspace(0, len(order) - 1, 64).astype(int))]
         y = family.start(self._given(np.zeros(family.size)))
-        guesses = self._guesses()
+        guesses = self._guesses(data, weights)
         groups = [*itertools.combinations(range(family.size), min(family.size, 2))]
         for group in groups * min(len(groups), 2):
             options = [[y[i], *guesses] for i in group]
             tries = np.tile(y, (math.prod(map(len, options)), 1))
             tries[:, group] = [*itertools.product(*options)]
-            terms = family.rough(self.x[rows], tries[:, None] if family.size > 1 else tries)
-            y = tries[np.argmax(terms @ self.weights[rows])]
+            terms = family.rough(data[rows], tries[:, None] if family.size > 1 else tries)
+            y = tries[np.argmax(terms @ weights[rows])]
         return y
 
     def _search(self, y: Floats, direction: Floats, slope: float, exact: bool) -> float:

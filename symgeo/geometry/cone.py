@@ -4,12 +4,13 @@ Matrices are `(rows, d, d)`. Each function returns its result and then a code fo
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symgeo.geometry import pencil, precision, spectrum
+from symgeo.geometry import dense, lapack, pencil, precision, spectrum
 from symgeo.geometry import stacks as st
 from symgeo.geometry.precision import Stack
 from symgeo.native.rows import DONE
@@ -39,22 +40,36 @@ def distance(p: Floats, q: Floats) -> Solution:
 
 def exp(p: Floats, v: Floats) -> Solution:
     """P exp(P⁻¹V)."""
-    return representable(precision.solve(_exp, p, v))
+    return representable(_solve(dense.exp, _exp, p, v))
 
 
 def log(p: Floats, q: Floats) -> Solution:
     """P log(P⁻¹Q)."""
-    return precision.solve(_log, p, q)
+    return _solve(dense.log, _log, p, q)
 
 
 def geodesic(p: Floats, q: Floats, t: Floats) -> Solution:
     """P (P⁻¹Q)ᵗ."""
-    return representable(precision.solve(_geodesic, p, q, t))
+    return representable(_solve(dense.geodesic, _geodesic, p, q, t))
 
 
 def transport(p: Floats, q: Floats, v: Floats) -> Solution:
     """T V Tᵀ with T = (Q P⁻¹)^½."""
-    return precision.solve(_transport, p, q, v)
+    return _solve(dense.transport, _transport, p, q, v)
+
+
+def _solve(quick: Callable[..., Floats], careful: precision.Algorithm, *arrays: Floats) -> Solution:
+    if arrays[0].shape[-1] < dense.SMALLEST:
+        return precision.solve(careful, *arrays)
+    out, codes = np.empty_like(arrays[0]), np.full(len(arrays[0]), DONE)
+    with lapack.single_threaded(), np.errstate(all="ignore"):
+        for row, given in enumerate(zip(*arrays, strict=True)):
+            check_interrupt()
+            out[row] = quick(*given)
+        rows = np.flatnonzero(~np.isfinite(out).all(axis=(1, 2)))
+        if len(rows):
+            out[rows], codes[rows] = precision.solve(careful, *(x[rows] for x in arrays))
+    return out, codes
 
 
 def representable(solution: Solution) -> Solution:

@@ -55,7 +55,7 @@ def _finish(found: Spectrum) -> list[Lanes]:
     error = fma(size, shrink, blur * maximum(-low * shrink, minimum(size, Lanes.of(1.0))))
     sure = (error <= LOSS * minimum(length, Lanes.of(16.0))) & (abs(lost.value) < math.inf)
     sure &= (low > -1.0) & ((length > 2.0**-500) | scale.equals(0.0))
-    return [where(sure, length, math.nan), special.log(ratio * (1.0 + high))]
+    return [where(sure, length, math.nan), special.log(ratio) + special.log1p(high)]
 
 
 def _large(p: Floats, q: Floats, step: bool) -> Any:

@@ -80,3 +80,23 @@ def extreme_eigenvalues(a: Floats, b: Floats) -> tuple[Any, Any]:
             return failed
         ends.append(found[0] * scale)
     return ends[0], ends[1]
+
+
+def eigenvectors(a: Floats, b: Floats) -> tuple[Floats, Floats, Floats]:
+    """The λ with a x = λ b x, ascending, the x as rows with xᵀ b x = 1, and the rows b x.
+
+    The matrices are as for `extreme_eigenvalues`, and so is NaN.
+    """
+    d = len(a)
+    values, work, places = (
+        np.empty(d),
+        np.empty(1 + 6 * d + 2 * d * d),
+        np.empty(3 + 5 * d, np.intc),
+    )
+    spaces = work, len(work), places, len(places)
+    if not (
+        np.isfinite(a).all() and _call("dsygvd", 1, b"V", b"L", d, a, d, b, d, values, *spaces)
+    ):
+        values[:] = math.nan
+    upper = np.triu(b)  # LAPACK has left Lᵀ there, for b = L Lᵀ.
+    return values, a, a @ upper.T @ upper

@@ -67,11 +67,17 @@ def solve(algorithm: Algorithm, *arrays: NDArray[np.float64]) -> tuple[NDArray[A
     with np.errstate(all="ignore"):
         for first in range(0, len(arrays[0]), step):
             check_interrupt()
-            stacks = [
-                np.moveaxis(x[first : first + step], 0, -1).astype(float, "C") for x in arrays
-            ]
-            parts.append([np.moveaxis(x, -1, 0) for x in _solve_chunk(algorithm, stacks, d)])
+            stacks = [rows_last(x[first : first + step]).astype(float, "C") for x in arrays]
+            parts.append([*map(rows_first, _solve_chunk(algorithm, stacks, d))])
     return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+
+
+def rows_last(array: NDArray[Any]) -> Stack:
+    return array.transpose(*range(1, array.ndim), 0)  # `moveaxis` takes ten times as long.
+
+
+def rows_first(stack: Stack) -> NDArray[Any]:
+    return stack.transpose(-1, *range(stack.ndim - 1))
 
 
 def _solve_chunk(algorithm: Algorithm, stacks: list[Stack], d: int) -> list[Stack]:

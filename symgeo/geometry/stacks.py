@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from symgeo.geometry import tiles
-from symgeo.geometry.precision import Stack, context, ratio, sqrt
+from symgeo.geometry.precision import Stack, context, ratio, rows_first, sqrt
 from symgeo.runtime.threads import check_interrupt
 
 _LARGE = 56**2  # Entries of a matrix; eight of them then outgrow the processor's cache.
@@ -49,19 +49,19 @@ def largest(a: Stack) -> Stack:
 
 
 def _in_lanes(*stacks: Stack) -> bool:
-    return context() is None and all(a.shape[0] * a.shape[1] <= _LARGE for a in stacks)
+    return context() is None and max([a.shape[0] * a.shape[1] for a in stacks]) <= _LARGE
 
 
 def _run(kernel: Callable[..., None], inputs: Sequence[Stack], *shapes: Any) -> list[Stack]:
     outputs = [np.empty((*shape, inputs[0].shape[-1])) for shape in shapes]
-    kernel(*(np.ascontiguousarray(a, float) for a in inputs), *outputs)
+    kernel(*[np.ascontiguousarray(a, float) for a in inputs], *outputs)
     return outputs
 
 
 def _each(function: Callable[..., Any], *stacks: Stack) -> list[Stack]:
     """`function`, of matrices to a tuple of arrays, on each row."""
     results = []
-    for matrices in zip(*(np.moveaxis(a, -1, 0) for a in stacks), strict=True):
+    for matrices in zip(*map(rows_first, stacks), strict=True):
         check_interrupt()
         results.append(function(*map(np.ascontiguousarray, matrices)))
     return [np.stack(parts, axis=-1) for parts in zip(*results, strict=True)]

@@ -16,7 +16,7 @@ from symgeo.runtime.batch import Batch
 from symgeo.runtime.pointwise import Pointwise
 from symgeo.runtime.program import INVALID, OUTSIDE, UNRESOLVED, Program
 from symgeo.runtime.space import real_array
-from symgeo.runtime.tiers import DOUBLE, TWOFOLD, Failures, Floats, Runner
+from symgeo.runtime.tiers import PRECISE, Failures, Floats, Runner, tier_formula
 
 _BLOCK, _LEAST_BLOCKS = 128, 128  # Numba warns of a smaller grid.
 _WORKERS = 3 if SIMULATED else 2**20  # The simulator starts a Python thread for each.
@@ -25,9 +25,8 @@ _SCRATCH_DOUBLES = 2**25
 
 @functools.lru_cache(maxsize=256)
 def _tier_kernel(program: Program, plan: Plan, tier: str) -> tuple[Any, Floats, int]:
-    first, twofold = tier == "first", tier == "twofold"
-    formula = program.formula(TWOFOLD if twofold else DOUBLE, first=first, near=tier == "near")
-    source = formula_kernel(formula, plan, listed=not first, twofold=twofold)
+    formula = tier_formula(program, tier)
+    source = formula_kernel(formula, plan, listed=tier != "first", twofold=tier in PRECISE)
     return cuda.jit(define(source.text)), np.array(source.table or [0.0], float), source.planes
 
 
@@ -102,7 +101,7 @@ class _Call:
         """Run the compiled tiers, and bring back the list of the rows that remain."""
         count, listed = self.batch.count, None
         longest = max((*self.batch.sizes.values(), *self._fixed_sizes(), 1))
-        for tier in ("first", *(tier for tier in self.work._later if tier != "exact")):
+        for tier in ("first", *(tier for tier in self.work.program.later_tiers if tier != "exact")):
             kernel, table, planes = _tier_kernel(self.work.program, self.plan, tier)
             workers = min(count, _WORKERS, max(1, _SCRATCH_DOUBLES // max(planes * longest, 1)))
             scratch = self._empty(*((planes, longest, workers) if planes else (1, 1, 1)))
@@ -153,7 +152,7 @@ class _Call:
 
     def settle(self, rows: Failures, strict: bool, beyond: float | None) -> None:
         open_ = (rows & 3) == UNRESOLVED
-        if open_.any() and "exact" in self.work._later:
+        if open_.any() and "exact" in self.work.program.later_tiers:
             rows = np.sort(np.concatenate([rows[~open_], self._exactly(rows[open_], beyond)]))
         for code in (INVALID, OUTSIDE, UNRESOLVED) if strict else ():
             bad = rows[(rows & 3) == code]

@@ -129,7 +129,7 @@ class Orthant(_Entries):
     _no_chord = "a point is on the boundary"
 
     def _in_range(self, x: Node) -> list[Node]:
-        return [x > math.ulp(0.0), x < sys.float_info.max]
+        return [x > Fraction(2) ** -1074, x / 2 < sys.float_info.max / 2]
 
 
 def _probabilities(point: Point) -> list[Constraint]:

@@ -13,7 +13,7 @@ import numpy as np
 from symgeo.geometry import extremes, normal, normal_bounds, pencil, precision
 from symgeo.geometry import stacks as st
 from symgeo.geometry.cone import Solution
-from symgeo.geometry.precision import Stack, context, log, log1p, ratio
+from symgeo.geometry.precision import Stack, context, log, log1p, ratio, rows_first, rows_last
 from symgeo.graph.node import Dim
 from symgeo.native.rows import DONE
 from symgeo.runtime.pointwise import Pointwise, Signature, Solved
@@ -21,6 +21,7 @@ from symgeo.runtime.program import OUTSIDE, UNRESOLVED
 from symgeo.runtime.tiers import Failures, Floats
 
 Embedding = Callable[..., tuple[Stack, ...]]
+_SHORT = 2.0**-80
 _NEAR = 0.75  # As in `pencil`
 
 
@@ -31,7 +32,7 @@ def cone_chord(p: Floats, q: Floats) -> Solution:
 def embedded_chord(embed: Embedding, careful: Any, *arrays: Floats) -> Solution:
     """For spaces that lie across the cone, so that 1 is between the extreme eigenvalues."""
     with np.errstate(all="ignore"):
-        p, _, gap = (np.moveaxis(x, -1, 0) for x in embed(*(np.moveaxis(x, 0, -1) for x in arrays)))
+        p, _, gap = map(rows_first, embed(*map(rows_last, arrays)))
     careful = careful or (lambda *stacks: _chord(*embed(*stacks)))
     return _mended(extremes.span(p, gap, step=True), careful, *arrays)
 
@@ -44,7 +45,13 @@ def rates(embed: Embedding, *arrays: Floats) -> Solution:
         low, high = values.min(axis=0) / second, values.max(axis=0) / second
         return high - low, -low - v[0, 0] / p[0, 0], _conditioning(p)
 
-    return _solve(algorithm, *arrays)
+    with np.errstate(all="ignore"):
+        p, v = map(rows_first, embed(*map(rows_last, arrays)))
+        # The chord of a step so short that its logarithm is linear
+        sizes = abs(v).max(axis=(1, 2)) / p.diagonal(axis1=1, axis2=2).min(axis=1)
+        unit = np.ldexp(_SHORT, -np.frexp(sizes)[1])
+        quick = extremes.span(p, v * -unit[:, None, None], step=True) / unit
+    return _mended(quick, algorithm, *arrays)
 
 
 def normal_chord(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:

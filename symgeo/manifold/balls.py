@@ -223,6 +223,8 @@ class Balls(Centroids):
 
 
 def _radius(radius: Any) -> Any:
+    if type(radius) is float and radius >= 0:
+        return radius
     array = real_array(radius, "radius")
     if not (array >= 0).all():
         raise DomainError(f"radius must be 0 or more, got {array[~(array >= 0)].flat[0]}")

@@ -9,13 +9,13 @@ from symgeo.manifold.base import per_instance
 from symgeo.manifold.geodesics import Geodesics
 from symgeo.manifold.isometries import ClosedForm
 from symgeo.manifold.neighbours import Neighbours, is_left
-from symgeo.runtime.batch import Batch
+from symgeo.runtime.batch import batch_of
 from symgeo.runtime.pointwise import Pointwise
 from symgeo.runtime.tiers import Floats
 from symgeo.sets import gradients, objectives
 from symgeo.sets.cone import cone_mean, direct_model
 from symgeo.sets.descent import least_minimum, minimise
-from symgeo.sets.flat import Rows
+from symgeo.sets.flat import Rows, rows_in
 from symgeo.sets.frame import Frame, rows_of
 from symgeo.sets.gradients import Gradients
 from symgeo.sets.inductive import inductive_method
@@ -51,7 +51,13 @@ class Centroids(Neighbours, Geodesics):
             self.formulas.need("kl")
         if name == "chernoff":
             raise ValueError("for the Chernoff centre of a set, use `chernoff_ball`")
+        if not options:
+            return self._plain_objective(name, is_left(side))
         return objectives.objective(self, name, is_left(side), options)
+
+    @per_instance
+    def _plain_objective(self, name: str, left: bool) -> Objective:
+        return objectives.objective(self, name, left, {})
 
     def centroid(
         self, P: Any, weights: Any = None, measure: str | None = None, side: str = "right",
@@ -144,9 +150,8 @@ class Centroids(Neighbours, Geodesics):
         space = self.formulas.space
         arrays = [(name, x) for name, p in arguments.items() for x in space.arrays(p, name)]
         labels, shapes = zip(*((name, x.shape) for name, x in arrays), strict=True)
-        rows = Rows(
-            space, Batch(shapes, space.axes * len(arguments), labels).trailing[: len(space.axes)]
-        )
+        batch = batch_of(shapes, space.axes * len(arguments), labels)
+        rows = rows_in(space, tuple(batch.trailing[: len(space.axes)]))
         return rows, np.array(np.broadcast_arrays(*map(rows.flat, arguments.values())))
 
     @functools.cached_property

@@ -54,6 +54,7 @@ class Divergences(Base):
         def build(p: Point, q: Point, given: Point = ()) -> Result:
             a = given[0] if alpha is None else as_node(alpha)
             gaps = [divergence(f.scalar(f"{side}_jensen", p, q, w)) for w in weights(a)]
+            gaps = [zero_at_ends(a, gap) for gap in gaps]
             # Between two points F is finite, by convexity.
             mixes = [] if inside else [self._mixed(side, p, q, w) for w in weights(a)]
             requires = [x for mix in mixes for x in f.inverse(f"from_{side}", mix).requires]
@@ -222,6 +223,11 @@ class Divergences(Base):
             lambda safe: self._jensen("skew_kl")(p, q, safe, errors),
             alpha, (alpha == 0) | (alpha == 1), lambda: self.jeffreys(p, q, errors=errors) / 2,
         )  # fmt: skip
+
+
+def zero_at_ends(alpha: Node, gap: Node) -> Node:
+    """A gap is 0 at α = 0 and 1, which no bound on its terms would show."""
+    return ops.where(ops.equal(alpha, 0) | ops.equal(alpha, 1), 0, gap)
 
 
 def _order(alpha: Any) -> Any:

@@ -7,6 +7,7 @@ from symgeo.errors import Unsupported
 from symgeo.graph import ops
 from symgeo.graph.node import Node
 from symgeo.manifold.base import Base
+from symgeo.manifold.divergences import zero_at_ends
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
 from symgeo.runtime.program import divergence
 from symgeo.runtime.space import Point
@@ -43,7 +44,7 @@ class Partition(Base):
             middle = ops.exp(f.scalar("natural_potential", mixed))
             value = w * ops.exp(at_p) + (1 - w) * ops.exp(at_q) - middle
             requires = f.inverse("from_natural", mixed).requires if f.has("from_natural") else ()
-            return Result([divergence(value)], requires)
+            return Result([zero_at_ends(w, divergence(value))], requires)
 
         return formula_method(self._signature("partition_jensen", (), "p", "q", "alpha"), build)
 

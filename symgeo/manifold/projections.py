@@ -20,6 +20,8 @@ from symgeo.sets.flat import Rows
 from symgeo.sets.points import read
 
 _ITERATIONS, _HALVINGS = 300, 80
+_LAST_STEP = 3e-7  # In the parameters and in the metric; the error after it is about its square.
+_SURE_GAIN = 1e-4  # A step that promises less is too short to overshoot.
 _FAINT = 2.0**-80  # In an empty bin, so that θ is finite at the start
 
 
@@ -120,10 +122,10 @@ class _Newton:
         scales = np.sqrt(abs(gram.diagonal(axis1=1, axis2=2)))
         scales = np.where(scales > 0, scales, np.inf)
         unit = gram / scales[:, :, None] / scales[:, None]  # Constraints may repeat each other.
-        steps = (
-            -np.einsum("nij,nj->ni", np.linalg.pinv(unit, 1e-14, True), misses / scales) / scales
-        )
-        return steps, -(steps * misses).sum(axis=1), misses
+        inverse = unit if len(self.normals) == 1 else np.linalg.pinv(unit, 1e-14, True)
+        steps = -np.einsum("nij,nj->ni", inverse, misses / scales) / scales
+        left = misses + np.einsum("nij,nj->ni", gram, steps)
+        return steps, -np.einsum("ni,ni->n", steps, misses), left
 
     def _met(self, c: Floats, misses: Floats, levels: Floats) -> Any:
         x = self.duals.flat(getattr(self.m, f"to_{self.side}")(self.rows.point(c), errors="nan"))
@@ -139,16 +141,19 @@ class _Newton:
         )
         full = new.copy()
         for halving in range(_HALVINGS):
-            t = 0.5**halving
-            trial = self.shift(point(c[rows]), self.duals.point(t * shift[rows]), errors="nan")
-            pair = (point(c[rows]), trial)[:: 1 if self.side == "expectation" else -1]
+            t, start = 0.5**halving, c.take(rows, 0)
+            trial = self.shift(
+                point(start), self.duals.point(t * shift.take(rows, 0)), errors="nan"
+            )
             reached = self.rows.flat(trial)
             if not halving:
                 full[rows] = reached
-            slight = (
-                self.rows.size(reached - c[rows], c[rows], 0 * self.rows.largest(reached)) < NOISE
-            )
-            good = (self.m.kl(*pair, errors="nan") <= 0.9 * t * gain[rows] + 1e-24) | slight
+            size = self.rows.size(reached - start, start, np.zeros(len(self.rows.space.blocks)))
+            good = (size < NOISE) | ((size < 0.01) & (gain[rows] < _SURE_GAIN))
+            if len(doubtful := np.flatnonzero(~good)):
+                pair = point(start.take(doubtful, 0)), point(reached.take(doubtful, 0))
+                lost = self.m.kl(*pair[:: 1 if self.side == "expectation" else -1], errors="nan")
+                good[doubtful] = lost <= 0.9 * t * gain[rows[doubtful]] + 1e-24
             new[rows[good]], rows = reached[good], rows[~good]
             if not len(rows):
                 break
@@ -159,17 +164,18 @@ class _Newton:
         if self.side == "natural":
             closed = self.rows.entrywise([block.closed for block in self.rows.space.blocks])
             c[closed & (c == 0)] = _FAINT
-        for _ in range(_ITERATIONS):
-            if not len(live):
+        for _ in range(_ITERATIONS if len(live) else 0):
+            steps, gain, misses = self._multipliers(c, levels)
+            new, full = self._search(c, steps @ self.normals, gain)
+            floors = self.rows.floors(np.array([start, c, -c]))
+            size = self.rows.size(self.rows.difference(full, c), c, floors)
+            settled = (size <= TOLERANCE) | ((size <= _LAST_STEP) & (gain <= _LAST_STEP**2))
+            going = ~np.isnan(new[:, 0])
+            if len(rows := np.flatnonzero(settled)):
+                met = self._met(*(x.take(rows, 0) for x in (c, misses, levels)))
+                found[live[rows[met]]] = full.take(rows[met], 0)
+                going[rows[met | ~(gain[rows] > 1e-26)]] = False
+            if not going.any():
                 break
-            steps, gain, misses = self._multipliers(c[live], levels[live])
-            new, full = self._search(c[live], steps @ self.normals, gain)
-            floors = self.rows.floors(np.array([start[live], c[live], -c[live]]))
-            size = self.rows.size(self.rows.difference(full, c[live]), c[live], floors)
-            settled = size <= TOLERANCE
-            met = self._met(c[live], misses, levels[live]) if settled.any() else settled
-            found[live[settled & met]] = full[settled & met]
-            stuck = settled & ~met & ~(gain > 1e-26)
-            c[live] = new
-            live = live[~(settled & met) & ~stuck & ~np.isnan(new).any(axis=1)]
+            c, levels, start, live = (x.compress(going, 0) for x in (new, levels, start, live))
         return found

@@ -1,5 +1,6 @@
 """Broadcast arrays against each other, and cut the work into blocks for the threads."""
 
+import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
@@ -75,6 +76,16 @@ class Batch:
             rows = self.count / (workers * math.ceil(self.count / rows / workers))
         return math.ceil(rows / 8) * 8 if rows > 8 or cost < 1e4 else math.ceil(rows)
 
+    def as_rows(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Whole inputs as one block has them: see `map`."""
+        if self.flat:
+            return [np.asarray(array, float, "C") for array in arrays]
+        rows = []
+        for array, leading, trailing in zip(arrays, self.leading, self.trailing, strict=False):
+            rows.append(np.empty((self.shape if math.prod(leading) > 1 else leading) + trailing))
+            rows[-1][...] = array
+        return rows
+
     def runs(self) -> Iterator[tuple[int, tuple[int, ...]]]:
         """Each batch axis, with the inputs that stay the same along it."""
         for axis in range(-len(self.shape), 0):
@@ -132,6 +143,13 @@ class Batch:
 
         blocks = self._blocks(self.block_rows(cost, copied=not clean), run)
         return np.concatenate(threads.parallel(fill, blocks))
+
+
+@functools.lru_cache(maxsize=256)
+def batch_of(
+    shapes: tuple[tuple[int, ...], ...], axes: tuple[Shape, ...], labels: tuple[str, ...]
+) -> Batch:
+    return Batch(shapes, axes, labels)
 
 
 def _flat(part: np.ndarray, trailing: int) -> np.ndarray:

@@ -18,8 +18,10 @@ from symgeo.runtime.program import INVALID, OUTSIDE, Program
 from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Failures, Floats, Runner
 
-_FLOAT, _ARRAY, _NUMBER, _EMPTY = np.dtype(float), np.ndarray, np.float64, np.empty
-_NUMBERS = frozenset([float, np.float64])
+_FLOAT, _INTEGER = np.dtype(float), np.dtype(np.int64)
+_ARRAY, _NUMBER, _EMPTY = np.ndarray, np.float64, np.empty
+_SEQUENCES, _NUMBERS = (list, tuple), frozenset([float, int, np.float64])
+_PLANS = 256
 _SHAPE = operator.attrgetter("shape")
 # Sharing a point's work takes a kernel of its own, so it must save this much in a run of rows.
 _SHARED_NANOSECONDS, _SHARED_PART = 5e4, 0.25
@@ -64,6 +66,29 @@ class Signature:
 Plan = tuple[Batch, Any, list[tuple[int, ...]], bool, int | None]
 
 
+def _numeric(args: Sequence[Any], errors: str, parts: Sequence[int]) -> tuple[Any, Any]:
+    """Numbers, short lists and float64 arrays as kernels take them, and their key; else None."""
+    arrays: list[Any] = []
+    key: list[Any] = [errors]
+    for k, arg in enumerate(args):
+        if parts[k] > 1 and (type(arg) is not tuple or len(arg) != parts[k]):
+            return None, None
+        for x in arg if parts[k] > 1 else (arg,):
+            kind = type(x)
+            if kind is float or (kind is int and abs(x) < 2**53):
+                x = _NUMBER(x)
+            elif kind in _SEQUENCES and len(x) < 64 and _NUMBERS.issuperset(map(type, x)):
+                x = np.array(x)
+                if x.dtype.kind == "O":
+                    return None, None
+                x = x.astype(_FLOAT, copy=False)
+            elif kind is not _NUMBER and (kind is not _ARRAY or x.dtype is not _FLOAT):
+                return None, None
+            arrays.append(x)
+            key.append(x.shape)
+    return arrays, tuple(key)
+
+
 def _shared_work(work: Runner, batch: Batch) -> tuple[Runner, int | None]:
     """The cheapest way to compute only once what the rows along some batch axis have in common."""
     best: tuple[Runner, int | None] = work, None
@@ -82,7 +107,8 @@ class Pointwise:
     def __init__(self, signature: Signature, prepare: Callable[[Mapping[Dim, int]], Work]) -> None:
         self.signature = signature
         self._spaces = list(signature.arguments.items())
-        self._simple = all(len(space.axes) == 1 for _, space in self._spaces)
+        self._parts = [len(space.axes) for _, space in self._spaces]
+        self._simple = max(self._parts) == 1
         self._owners = [name for name, space in self._spaces for _ in space.axes]
         self._axes = [axes for _, space in self._spaces for axes in space.axes]
         self._fixed = (
@@ -91,7 +117,8 @@ class Pointwise:
         result = signature.result
         self._results = result.axes if isinstance(result, Space) else (result,)
         self.work = functools.lru_cache(maxsize=64)(lambda sizes: prepare(dict(sizes)))
-        self._plan = functools.lru_cache(maxsize=256)(self._make_plan)
+        self._plan = functools.lru_cache(maxsize=_PLANS)(self._make_plan)
+        self._direct: dict[Any, Any] = {}
 
     def _make_plan(self, *shapes: tuple[int, ...]) -> Plan:
         fixed = [array.shape for array in self._fixed]
@@ -104,7 +131,7 @@ class Pointwise:
         work, run = self.work(tuple(batch.sizes.items())), None
         if isinstance(work, Runner):
             work, run = _shared_work(work, batch)
-        small = 0 < batch.count <= batch.block_rows(work.cost) and batch.flat
+        small = 0 < batch.count <= batch.block_rows(work.cost) and run is None
         results = [batch.shape + batch.resolve(axes) for axes in self._results]
         return batch, work, results, small, run
 
@@ -116,34 +143,49 @@ class Pointwise:
 
     def __call__(self, *args: Any, errors: str = "raise", beyond: float | None = None) -> Any:
         """`beyond`, if given, is the result of the rows whose requirements fail."""
-        # Every step counts here: a call on one pair takes about a microsecond.
-        arrays, plain = [], self._simple
+        # A small call on clean arrays takes a microsecond, so every step here counts.
+        arrays: Any = args
+        key: Any = (errors,)
         for arg in args:
-            if type(arg) is _ARRAY:
-                plain = plain and arg.dtype is _FLOAT
-            elif type(arg) in _NUMBERS:
-                arg = _NUMBER(arg)
+            if type(arg) is _ARRAY and arg.dtype is _FLOAT and self._simple:
+                key += (arg.shape,)
             else:
-                plain = False
-            arrays.append(arg)
-        if not plain:
-            try:
-                arrays = self.arrays(args)
-            except Elsewhere as found:
-                return found.run(self, args, errors, beyond)
-        batch, work, shapes, small, run = self._plan(*map(_SHAPE, arrays))
+                arrays, key = _numeric(args, errors, self._parts)
+                break
+        direct = self._direct.get(key)
+        if direct is None:
+            return self._any(args, key, errors, beyond)
+        kernel, count, sizes, shape, plan = direct
+        out, rows = _EMPTY(shape), _EMPTY(count, _INTEGER)
+        try:
+            left = kernel(count, rows, sizes, *arrays, *self._fixed, out)
+        except ValueError:  # An array is not contiguous.
+            return self._any(args, None, errors, beyond)
+        if left:
+            failures = plan[1].refine(rows[:left], [*arrays, *self._fixed, out])
+            self._settle(failures, plan[0], arrays, [out], errors, beyond)
+        return out if shape else out[()]
+
+    def _any(self, args: Sequence[Any], key: Any, errors: str, beyond: float | None) -> Any:
+        """A call on any arguments. If it is small, the next with this `key` skips the planning."""
+        try:
+            arrays = self.arrays(args)
+        except Elsewhere as found:
+            return found.run(self, args, errors, beyond)
+        batch, work, shapes, small, run = plan = self._plan(*map(_SHAPE, arrays))
         if errors != "raise" and errors != "nan":
             raise ValueError(f'errors must be "raise" or "nan", got {errors!r}')
-        outputs = [_EMPTY(shapes[0])] if len(shapes) == 1 else [*map(_EMPTY, shapes)]
-        if not small:
-            failures = batch.map(work.run, work.cost, [*arrays, *self._fixed], outputs, run)
+        outputs = [*map(_EMPTY, shapes)]
+        if small:
+            clean = batch.as_rows(arrays)
+            failures = work.run(batch.count, clean + self._fixed + outputs)
+            if key and batch.flat and len(shapes) == 1 and isinstance(work, Runner):
+                if len(self._direct) >= _PLANS:
+                    self._direct.clear()
+                self._direct[key] = work.first, batch.count, work.size_array, shapes[0], plan
         else:
-            for k, array in enumerate(arrays):
-                if not (plain and array.flags.c_contiguous):
-                    arrays[k] = np.asarray(array, _FLOAT, "C")
-            failures = work.run(batch.count, arrays + self._fixed + outputs)
-        if len(failures):
-            self._settle(failures, batch, arrays, outputs, errors, beyond)
+            failures = batch.map(work.run, work.cost, [*arrays, *self._fixed], outputs, run)
+        self._settle(failures, batch, arrays, outputs, errors, beyond)
         if len(outputs) == 1:
             return outputs[0] if shapes[0] else outputs[0][()]
         return tuple([array if array.ndim else array[()] for array in outputs])
@@ -153,6 +195,8 @@ class Pointwise:
         outputs: Sequence[np.ndarray], errors: str, beyond: float | None,
     ) -> None:  # fmt: skip
         """Fill the rows that failed with NaN, and raise unless NaN is what they are due."""
+        if not len(failures):
+            return
         rows, codes = failures >> 2, failures & 3
         excused = (codes == OUTSIDE) & (beyond is not None)
         for array in outputs:

@@ -24,6 +24,7 @@ from symgeo.graph.node import (
     walk,
 )
 from symgeo.graph.ops import where
+from symgeo.graph.scaled import Scaled, Scaling, has_exponentials
 from symgeo.native import cache
 from symgeo.native.rows import DONE, Group, RowFormula
 
@@ -31,6 +32,7 @@ from symgeo.native.rows import DONE, Group, RowFormula
 # is outside its domain, or the result would be.
 UNRESOLVED, INVALID, OUTSIDE = 0, 1, 2
 TOLERANCE = Fraction(2) ** -34  # 5.8e-11, inside the promised 1e-10
+_LOG_LARGEST, _LOG_LEAST = 709.783, -745.134  # Beyond these, exp rounds to ∞ and to 0.
 
 
 def divergence(x: Node) -> Node:
@@ -84,9 +86,14 @@ class Program:
             *parts, repr((len(self.inputs), self.shapes, self.entrywise, self.floor))
         )
 
-    @property
-    def has_divergence(self) -> bool:
-        return any(node.op == "divergence" for node in self.nodes)
+    @functools.cached_property
+    def later_tiers(self) -> list[str]:
+        """Those after the first that may help. More digits do not make a rule converge."""
+        if has_loops(self.nodes):
+            return ["twofold"]
+        near = any(node.op == "divergence" for node in self.nodes)
+        scaled = has_exponentials(_flat(self.outputs))
+        return ["near"] * near + ["twofold"] + ["scaled"] * scaled + ["exact"]
 
     def formula(
         self,
@@ -94,18 +101,26 @@ class Program:
         *,
         first: bool = False,
         near: bool = False,
+        scaled: bool = False,
         final: bool = False,
     ) -> RowFormula:
         """The values, and a code for each row that is DONE only if their error bound is met.
 
-        The `first` tier validates. The `final` one takes what it still cannot tell from 0 as 0.
+        The `first` tier validates. The `scaled` one keeps exponents apart. The `final` one takes
+        what it still cannot tell from 0 as 0.
         """
         bounds = Bounds(arithmetic, self.closed)
         outputs, accurate = [], TRUE
         for group, shape in zip(self.outputs, self.shapes, strict=True):
             nodes = rewrite(group, functools.partial(self._unmark, near=near))
-            values, errors = zip(*map(bounds, nodes), strict=True)
-            accurate &= self._accurate(values, errors, arithmetic, first)
+            parts = [*map(Scaling(), nodes)] if scaled else []
+            nodes = tuple(part.plain() for part in parts) or nodes
+            if scaled:
+                values, sure = zip(*(_within_range(part, bounds) for part in parts), strict=True)
+                accurate &= all_of(sure)
+            else:
+                values, errors = zip(*map(bounds, nodes), strict=True)
+                accurate &= self._accurate(values, errors, arithmetic, first)
             if arithmetic.underflow and not bounds.may_be_infinite.isdisjoint(nodes):
                 # Only huge arguments can give a true value that passes for infinity.
                 modest = all_of(magnitude(x) < 2**100 for x in _flat(self.inputs))
@@ -191,6 +206,19 @@ def _flat(groups: tuple[Group, ...]) -> list[Node]:
 
 def _saturated(value: Node) -> Node:
     return where(magnitude(value) > INFINITE, coarse(value) * 2**300, value)
+
+
+def _within_range(x: Scaled, bounds: Bounds) -> tuple[Node, Node]:
+    """The value, and whether it is accurate or else surely beyond the doubles, as ∞ or as 0."""
+    (factor, slack), (exponent, doubt), (value, error) = map(bounds, (*x, x.plain()))
+    size, slack = magnitude(factor), slack * bounds.unit
+    doubt = doubt * bounds.unit + magnitude(exponent) * 2**-50 + 2**-20
+    huge = ops.log(size - slack) + coarse(exponent) - doubt > _LOG_LARGEST
+    tiny = ops.log(size + slack) + coarse(exponent) + doubt < _LOG_LEAST
+    accurate = error * bounds.unit - TOLERANCE * ops.largest(magnitude(value)) <= 0
+    endless = coarse(factor) * ops.exp(magnitude(exponent) + 1000)
+    value = where(huge, endless, where(tiny, 0, value))
+    return value, ops.every(huge | tiny) | accurate
 
 
 def decide(inequality: Node, bounds: Bounds, final: bool) -> tuple[Node, Node]:

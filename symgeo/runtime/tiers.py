@@ -3,7 +3,8 @@
 1. Doubles, with a running error bound.
 2. For a divergence, quadrature along the segment between the two points.
 3. Double-doubles.
-4. mpmath.
+4. Double-doubles with the exponents of exponentials kept apart, which do not overflow.
+5. mpmath.
 """
 
 import functools
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 
 from symgeo.graph import ops
 from symgeo.graph.bounds import Arithmetic, expanded
-from symgeo.graph.node import Dim, Node, as_node, dependents, has_loops
+from symgeo.graph.node import Dim, Node, as_node, dependents
 from symgeo.native import cache, special
 from symgeo.native.rows import DONE, RowFormula, compile_rows
 from symgeo.runtime.program import UNRESOLVED, Program
@@ -31,12 +32,20 @@ NAN = as_node(2**1100)  # Kernels write NaN for a number that no double holds.
 _SUBNORMAL = Fraction(2) ** -1074
 DOUBLE = Arithmetic(Fraction(2) ** -53, _SUBNORMAL, special.ACCURACY, exact_zeros=False)
 TWOFOLD = Arithmetic(Fraction(2) ** -100, 4 * _SUBNORMAL, special.ACCURACY, exact_zeros=True)
+PRECISE = ("twofold", "scaled")  # The tiers in double-doubles
 _ALONG = {1: 16, 2: 13}  # The size from which the lanes run along a vector, or a matrix's rows
 
 
 def runs_along(shapes: Sequence[Sequence[int]]) -> bool:
     """Whether tensors of these shapes are large enough to fill the lanes by themselves."""
     return any(shape[-1] >= _ALONG[len(shape)] for shape in shapes if shape)
+
+
+def tier_formula(program: Program, tier: str) -> RowFormula:
+    arithmetic = TWOFOLD if tier in PRECISE else DOUBLE
+    return program.formula(
+        arithmetic, first=tier == "first", near=tier == "near", scaled=tier == "scaled"
+    )
 
 
 def row_cost(nodes: Iterable[Node], sizes: Mapping[Dim, int]) -> float:
@@ -68,18 +77,13 @@ class Runner:
         own = [x for k, group in enumerate(program.inputs) if k not in shared for x in group]
         self.cost = row_cost(dependents(program.nodes, own) if shared else program.nodes, sizes)
         self.sharing = functools.cache(functools.partial(Runner, program, sizes))
-        self._later = ["near", "twofold"] if program.has_divergence else ["twofold"]
-        if not has_loops(program.nodes):  # More digits do not help a rule converge.
-            self._later.append("exact")
         self._kernel = functools.cache(self._compile)
 
     def _compile(self, tier: str) -> Callable[..., int]:
-        program, first, twofold = self.program, tier == "first", tier == "twofold"
+        program, first, twofold = self.program, tier == "first", tier in PRECISE
         return compile_rows(
             cache.digest(program.key, tier),
-            lambda: program.formula(
-                TWOFOLD if twofold else DOUBLE, first=first, near=tier == "near"
-            ),
+            functools.partial(tier_formula, program, tier),
             len(program.inputs) + len(program.outputs),
             along=self._along,
             listed=not first,
@@ -100,7 +104,7 @@ class Runner:
     def refine(self, rows: Failures, arrays: Sequence[Floats]) -> Failures:
         """Take the rows that the first tier listed through the others."""
         failed = []
-        for tier in self._later:
+        for tier in self.program.later_tiers:
             settled = (rows & 3) != UNRESOLVED
             if settled.any():
                 failed.append(rows[settled])

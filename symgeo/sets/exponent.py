@@ -15,7 +15,7 @@ import numpy as np
 from symgeo.graph import ops
 from symgeo.graph.bounds import INFINITE, Bounds
 from symgeo.graph.calculus import along
-from symgeo.graph.node import ONE, Dim, Node, substitute, variable
+from symgeo.graph.node import ONE, Dim, Node, make, rewrite, substitute, variable
 from symgeo.native.rows import DONE
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Pointwise, Signature, program, solver_method
@@ -38,6 +38,14 @@ def closed_gap(f: Formulas) -> bool:
     return f.has("natural_jensen") or f.has("natural_potential")
 
 
+def _settle_empty_bins(node: Node) -> Node:
+    """exp(α log 0) does not move with α, though the huge number that stands for log 0 does."""
+    if node.op not in ("exp", "expm1", "log_total_exp"):
+        return node
+    (x,) = node.args
+    return make(node.op, ops.where(x < -INFINITE, ops.frozen(x), x))
+
+
 def _derivatives(f: Formulas, flat: bool, p: Point, q: Point, alpha: Node) -> tuple[Node, ...]:
     """J, J′ and J″."""
     w = variable("exponent.w")
@@ -48,6 +56,8 @@ def _derivatives(f: Formulas, flat: bool, p: Point, q: Point, alpha: Node) -> tu
         mixed = tuple(w * a + (1 - w) * b for a, b in zip(x, y, strict=True))
         at_p, at_q, middle = (f.scalar("natural_potential", z) for z in (x, y, mixed))
         gap = w * at_p + (1 - w) * at_q - middle
+    if flat and any(block.closed for block in f.space.blocks):
+        (gap,) = rewrite([gap], _settle_empty_bins)
     slope = along([gap], [w], [ONE])
     return substitute([gap, *slope, *along(slope, [w], [ONE])], {w: alpha})
 

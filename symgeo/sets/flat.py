@@ -14,7 +14,7 @@ from symgeo.native import cache
 from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Floats
 
-_GIVEN = types.Array(types.float64, 2, "C", readonly=True)
+_FLAT, _GIVEN = (types.Array(types.float64, axes, "C", readonly=True) for axes in (1, 2))
 
 
 class Rows:
@@ -26,6 +26,8 @@ class Rows:
         self.width = self._cuts[-1]
         self._bounds = np.array(range(self.width + 1) if space.packed else self._cuts, np.int64)
         self._starts, self._lengths = self._bounds[:-1], np.diff(self._bounds)
+        self.places = [*map(slice, self._bounds, self._bounds[1:])]  # Of each block
+        self._matrices = any(len(axes) == 2 for axes in trailing)
         self._periods = self.entrywise([block.period or 0.0 for block in space.blocks])
         self._periodic, self._vector = self._periods.any(), [*map(len, trailing)] == [1]
 
@@ -55,8 +57,18 @@ class Rows:
             [rows[..., a:b].reshape(rows.shape[:-1] + axes) for a, b, axes in parts]
         )
 
+    @functools.cached_property
+    def _mirror(self) -> Any:
+        pairs = zip(self.places, self._trailing, strict=True)
+        return np.concatenate([np.r_[place].reshape(axes).T.ravel() for place, axes in pairs])
+
+    def symmetric(self, rows: Floats) -> Floats:
+        return (rows + rows.take(self._mirror, -1)) / 2 if self._matrices else rows
+
     def largest(self, rows: Floats) -> Floats:
         """The largest magnitude in each block."""
+        if self.space.packed:
+            return abs(rows)
         return np.maximum.reduceat(abs(rows), self._starts, axis=-1)
 
     def difference(self, a: Floats, b: Floats) -> Floats:
@@ -81,8 +93,7 @@ class Rows:
         `at` and `floors` have the last batch axes of `change`.
         """
         out = np.empty(change.shape[:-1])
-        tables = (np.ascontiguousarray(x).reshape(-1, x.shape[-1]) for x in (change, at, floors))
-        _size(self._bounds, *tables, out.reshape(-1))
+        _size(self._bounds, change.ravel(), at.ravel(), floors.ravel(), out.reshape(-1))
         return out[()]
 
 
@@ -117,18 +128,19 @@ def _floors(bounds: Any, data: Floats, out: Floats) -> None:
             out[row, block] = 1e-4 * (size or largest) if signed else 0.0
 
 
-@cache.kernel(types.void(types.int64[::1], _GIVEN, _GIVEN, _GIVEN, types.float64[::1]))
+@cache.kernel(types.void(types.int64[::1], _FLAT, _FLAT, _FLAT, types.float64[::1]))
 def _size(bounds: Any, change: Floats, at: Floats, floors: Floats, out: Floats) -> None:
-    own = floor = 0
+    own, floor, width, blocks = 0, 0, bounds[-1], len(bounds) - 1
     for row in range(len(out)):
         worst, broken = 0.0, False
-        for block in range(len(bounds) - 1):
-            gap, scale = 0.0, floors[floor, block]
+        for block in range(blocks):
+            gap, scale = 0.0, floors[floor + block]
             for j in range(bounds[block], bounds[block + 1]):
-                gap, scale = max(gap, abs(change[row, j])), max(scale, abs(at[own, j]))
-                broken |= np.isnan(change[row, j]) | np.isnan(at[own, j])
+                x, y = change[row * width + j], at[own + j]
+                gap, scale = max(gap, abs(x)), max(scale, abs(y))
+                broken |= np.isnan(x) | np.isnan(y)
             ratio = gap / (scale + 2.0**-1000)
             worst, broken = max(worst, ratio), broken | np.isnan(ratio)
         out[row] = np.nan if broken else worst
-        own = own + 1 if own + 1 < len(at) else 0
-        floor = floor + 1 if floor + 1 < len(floors) else 0
+        own = own + width if own + width < len(at) else 0
+        floor = floor + blocks if floor + blocks < len(floors) else 0

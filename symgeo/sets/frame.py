@@ -26,6 +26,8 @@ class Frame:
     def __init__(self, manifold: Any, P: PointSet, alpha: int, start: Any = None) -> None:
         self.m, self.rows, self.alpha = manifold, rows_of(P), alpha
         self.data = self.rows.flat(P[:])
+        blocks = zip(P.space.blocks, self.rows.places, strict=True)
+        self._simplices = [place for block, place in blocks if block.simplex]
         self.floors = self.rows.floors(self.data)
         closed = self.rows.entrywise([block.closed for block in P.space.blocks])
         self.empty, self._closed, self.points = closed, closed.any(), P
@@ -39,7 +41,7 @@ class Frame:
             self.points = self._like(self.data)
 
     def enter(self, rows: Floats) -> Floats:
-        return np.where(self.empty, FAINT, rows)
+        return np.where(self.empty, FAINT, rows) if self._closed else rows
 
     def interior(self, rows: Floats) -> Floats:
         """Those of the rows that are inside the domain, but for the bins that stay empty."""
@@ -62,12 +64,14 @@ class Frame:
 
     def tangent(self, v: Floats) -> Floats:
         """Without what rounding has put across the constraints."""
+        v = self.rows.symmetric(v)
+        if not (self._closed or self._simplices):
+            return v
         v = np.where(self.empty, 0.0, v)
-        for k, block in enumerate(self.rows.space.blocks):
-            if block.simplex:  # The largest entry takes it, so that tiny ones keep their digits.
-                own = v * self.rows.entrywise(np.arange(len(self.rows.space.blocks)) == k)
-                top = np.arange(v.shape[-1]) == abs(own).argmax(axis=-1)[..., None]
-                v = v - top * own.sum(axis=-1, keepdims=True)
+        for place in self._simplices:  # The largest entry takes it, so tiny ones keep their digits.
+            own = v[..., place]
+            top = np.arange(own.shape[-1]) == abs(own).argmax(axis=-1)[..., None]
+            own -= top * own.sum(axis=-1, keepdims=True)
         return v
 
     def log(self, c: Floats, x: Floats, alpha: int) -> Floats:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from symgeo.errors import DomainError
 from symgeo.graph.node import Dim, Node
-from symgeo.runtime.batch import Batch
+from symgeo.runtime.batch import batch_of
 from symgeo.runtime.pointwise import Pointwise, Signature, formula_method
 from symgeo.runtime.space import Space, real_array
 from symgeo.runtime.tiers import Floats
@@ -64,12 +64,6 @@ def _validator(space: Space, name: str, constants: tuple[tuple[Node, float], ...
     return formula_method(Signature(name, {name: space}, (), dict(constants)), lambda p: 0)
 
 
-@functools.lru_cache(maxsize=256)
-def _batch(space: Space, name: str, *shapes: tuple[int, ...]) -> Batch:
-    labels = [name] if len(shapes) == 1 else [f"{name}'s {block.name}" for block in space.blocks]
-    return Batch(shapes, space.axes, labels)
-
-
 def read(
     space: Space, points: Any, name: str, *, constants: Mapping[Node, float] | None = None,
     check: Check | None = None, errors: str = "raise",
@@ -79,7 +73,8 @@ def read(
     if all(array.shape == (0,) for array in arrays):  # An empty list has no trailing axes.
         shapes = [[dim if isinstance(dim, int) else 0 for dim in axes] for axes in space.axes]
         return PointSet(space, name, [np.empty((0, *s)) for s in shapes], {}, np.empty(0, np.intp))
-    batch = _batch(space, name, *[array.shape for array in arrays])
+    labels = [name] if len(arrays) == 1 else [f"{name}'s {block.name}" for block in space.blocks]
+    batch = batch_of(tuple([array.shape for array in arrays]), space.axes, tuple(labels))
     if len(batch.shape) != 1:
         advice = "reshape it" if batch.shape else "put a single point in a list"
         raise DomainError(
@@ -106,14 +101,15 @@ def match(first: PointSet, second: PointSet) -> None:
 
 
 @functools.lru_cache(maxsize=256)
-def _uniform(count: int) -> Floats:
-    return np.broadcast_to(1 / count, count)
+def equal_weights(weight: float, *shape: int) -> Floats:
+    """They take no memory, and `Average` knows them by that."""
+    return np.broadcast_to(weight, shape)
 
 
 def read_weights(weights: Any, count: int) -> Floats:
     """Weights of shape `(..., count)`, scaled to sum to 1 along the last axis."""
     if weights is None:
-        return _uniform(count)
+        return equal_weights(1 / count, count)
     array = real_array(weights, "weights").astype(float, copy=False)
     if array.shape[-1:] != (count,):
         raise DomainError(

@@ -10,7 +10,7 @@ from symgeo.sets.points import PointSet
 
 # ray(t, rows) gives the points at the times t >= 0 on those rays, and NaN outside the domain.
 Ray = Callable[[Floats, Any], Any]
-_GROWTH, _EXPANSIONS, _BISECTIONS = 4.0, 40, 200
+_GROWTH, _EXPANSIONS, _REFINEMENTS = 4.0, 40, 400
 _TOLERANCE = 2.0**-40
 
 
@@ -19,21 +19,32 @@ def crossings(excess: Callable[[Floats, Any], Floats], first: Floats) -> Floats:
 
     The search starts at `first`. A ray that ends or turns NaN before it crosses gets NaN.
     """
-    count = len(first)
-    low, high, crossed = np.zeros(count), np.full(count, np.inf), np.zeros(count, dtype=bool)
-    rows, t = np.arange(count), first
-    for step in range(_EXPANSIONS + _BISECTIONS):
+    found, rows, t = np.full(len(first), np.nan), np.arange(len(first)), first
+    # For each ray that is left: its bracket, the excess at both ends, and which end moved last
+    low, high, below, above, moved = np.array([[0, np.inf, np.nan, np.nan, 0]]).T + 0 * first
+    for step in range(_EXPANSIONS + _REFINEMENTS):
         value = excess(t, rows)
         inside = value < 0
-        low[rows[inside]], high[rows[~inside]] = t[inside], t[~inside]
-        crossed[rows[~inside]] = value[~inside] >= 0
-        unbounded = np.isinf(high)
-        wide = high - low > _TOLERANCE * high
-        rows = np.flatnonzero(np.where(unbounded, step < _EXPANSIONS, wide))
+        # Anderson and Björck's false position: an end that stays twice counts for less.
+        with np.errstate(all="ignore"):
+            share = 1 - value / np.where(inside, below, above)
+            share = np.where(moved == 1 + inside, np.where(share > 0, share, 0.5), 1)
+            low, high, moved = np.where(inside, t, low), np.where(inside, high, t), 1.0 + inside
+            below = np.where(inside, value, share * below)
+            above = np.where(inside, share * above, value)
+            guess, margin = low + (high - low) * (below / (below - above)), _TOLERANCE / 4 * high
+            guess = np.minimum(np.maximum(guess, low + margin), high - margin)
+        usable = np.isfinite(below - above) & (step < 12 or step % 2 == 1)
+        t = np.where(high == np.inf, _GROWTH * low, np.where(usable, guess, (low + high) / 2))
+        over = np.where(high == np.inf, step >= _EXPANSIONS, high - low <= _TOLERANCE * high)
+        if over.any():
+            found[rows[over]] = np.where(above[over] >= 0, t[over], np.nan)
+            state: Any
+            rows, state = rows[~over], (t, low, high, below, above, moved)
+            t, low, high, below, above, moved = (x[~over] for x in state)
         if not len(rows):
             break
-        t = np.where(unbounded, _GROWTH * low, (low + high) / 2)[rows]
-    return np.where(crossed, (low + high) / 2, np.nan)
+    return found
 
 
 def cell_boundary(
