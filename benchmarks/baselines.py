@@ -14,7 +14,7 @@ from scipy.optimize import elementwise
 from symgeo.graph import ops
 from symgeo.graph.calculus import pullback
 from symgeo.graph.divergences import FORMS
-from symgeo.graph.node import has_loops
+from symgeo.graph.node import as_node, has_loops
 from symgeo.manifold.isometries import ClosedForm
 from symgeo.runtime.space import number
 from symgeo.sets.flat import rows_at
@@ -60,7 +60,7 @@ class Plain:
                 **dict.fromkeys(("cumulant", "negentropy"), (*scalar, space)),
                 **dict.fromkeys(("kl", "jeffreys"), (*scalar, space, space)),
                 "natural_jensen": (*scalar, space, space, NUMBER),
-                "inside": (lambda p: ops.where(f.inside(p), 1, 0), (), space),
+                "inside": (lambda p: ops.where(space.valid(p), 1, 0), (), free),
                 "inner": (f.inner, (), space, free, free),
                 "lower": (f.lower_index, free, space, free),
                 "connection": (f.connection, free, space, free, free),
@@ -148,7 +148,7 @@ class Plain:
             return np.nan_to_num(integrand(*(density(x, self.point(p)) for p in parts)))
 
         ends = zip(self.f.call("support"), (-np.inf, np.inf), strict=True)
-        limits = [far if end is None else float(getattr(end, "data", end)) for end, far in ends]
+        limits = [far if end is None else self.f.value(as_node(end), sizes={}) for end, far in ends]
         columns = [column for p in rows for column in np.moveaxis(p, -1, 0)]
         return integrate.tanhsinh(body, *limits, args=columns, rtol=1e-9).integral
 

@@ -16,7 +16,8 @@ from points import draw, each, flat, is_scalar, manifold, scaled, tangent
 FAMILIES = [
     ("poisson", 1), ("normal", 1), ("gamma", 1), ("von_mises", 1), ("beta_prime", 1), ("gumbel", 1),
     ("categorical", 5), ("categorical_logits", 700), ("dirichlet", 30), ("shared_rate_gammas", 11),
-    ("itakura_saito", 129), ("mvn", 5), ("centered_mvn", 3), ("centered_mvn", 70), ("wishart", 14),
+    ("itakura_saito", 129), ("mvn", 3), ("mvn", 9), ("centered_mvn", 3),
+    ("centered_mvn", 70), ("wishart", 14),
 ]  # fmt: skip
 # A method's arguments. Lower case is a batch, or one point; P is a set; c and `few` do not grow.
 POINTWISE = {
@@ -81,6 +82,8 @@ class Inputs:
             least = 2 * flat(self.pool).shape[1] ** 0.5 + 8 if key == "X" else 2
             law = m.to_scipy(self.get("c", 0))
             found = np.asarray(law.rvs(size=max(count, int(least)), random_state=0), dtype=float)
+            if key == "X" and m.name.startswith("categorical"):  # A fit needs every outcome.
+                found = np.vstack([np.eye(found.shape[1]), found])
             return found[0] if key == "x" and count == 1 else found
         if key == "A":
             return each(
@@ -123,11 +126,12 @@ def cases(name, size):
             for method in methods.split():
                 entries = width ** DENSE[method] if method in DENSE and not is_scalar(m) else width
                 most = 10**6 // entries if method != "least_chernoff" else 300
-                options = [key for key in keys.split() if not key.isalpha() and key != "0.3"]
+                options = [key for key in keys.split() if not key.isalpha() and key[:2] != "0."]
                 label = f"{name}.{method}" + (f"({', '.join(options)})" if options else "")
                 sides = (functools.partial(side, method, keys) for side in (ours, theirs))
                 compared = None if method in ROUGH else functools.partial(_compared, method)
-                if most:
+                dual = method == "inductive_mean" or (method == "geodesic" and options)
+                if most and (m.formulas.has("natural") or not dual):
                     yield Case(
                         label, *sides, most, compared, table is POINTWISE or method == "pairwise"
                     )

@@ -6,7 +6,7 @@ import sys
 import sweep
 from timing import ROWS, duration, times
 
-GROUPS = ("divergences", "geodesics", "densities", "sets", "waiting")
+GROUPS = ("divergences", "geodesics", "densities", "sets", "gpu", "waiting")
 
 
 def main(words):

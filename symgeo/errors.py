@@ -28,3 +28,16 @@ class Unsupported(NotImplementedError):
 
 class NoClosedForm(ValueError):
     """No formula was found for a symbolic result; the kernels solve for it instead."""
+
+
+def not_dually_flat(name: str, kind: str) -> Unsupported:
+    """For a family of the kind "density" or "metric", which has no θ or η."""
+    if kind == "metric":
+        return Unsupported(
+            f"{name} has only a metric: for dual coordinates, divergences and α ≠ 0, "
+            "declare it by a cumulant, a negentropy or a generator"
+        )
+    return Unsupported(
+        f"{name} is not dually flat, so it has no θ, η or potentials: those need a "
+        "full exponential family or a mixture family"
+    )

@@ -12,7 +12,7 @@ import sympy as sp
 from symgeo import display
 from symgeo.compiler import Compiler
 from symgeo.density import symbolic
-from symgeo.errors import NoClosedForm, Unsupported
+from symgeo.errors import NoClosedForm, Unsupported, not_dually_flat
 from symgeo.graph.node import Node, as_node, has_loops, variable
 from symgeo.manifold.manifold import Manifold
 from symgeo.native import cache
@@ -66,15 +66,9 @@ class Family:
     @property
     def _dual(self) -> Geometry:
         if self.declaration.kind == "density":
-            raise Unsupported(
-                f"{self.name} is not dually flat, so it has no θ, η or potentials: those need a "
-                "full exponential family or a mixture family"
-            )
+            raise not_dually_flat(self.name, "density")
         if not self._compiler.geometry.dual:
-            raise Unsupported(
-                f"{self.name} has only a metric: for dual coordinates, divergences and α ≠ 0, "
-                "declare it by a cumulant, a negentropy or a generator"
-            )
+            raise not_dually_flat(self.name, "metric")
         return self._compiler.geometry
 
     def _coordinates(self, side: str) -> tuple[Any, ...]:

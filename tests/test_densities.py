@@ -247,3 +247,10 @@ def test_too_few_points_have_no_covariance():
     for first in range(0, 28, 2):
         with pytest.raises(sg.DomainError):
             sg.load("mvn").fit(x[first : first + 2])
+
+
+def test_a_rule_that_settles_by_chance_is_tried_again():
+    p, q = [2.187844612139638, 3.2645044970944426], [0.5636770966500179, 0.25907478246173565]
+    x = np.linspace(-5, 40, 450_001)
+    overlap = np.exp(sum(stats.gumbel_r.logpdf(x, *point) for point in (p, q)) / 2).sum() * 1e-4
+    assert sg.load("gumbel").bhattacharyya(p, q) == pytest.approx(-np.log(overlap), rel=1e-9)

@@ -231,3 +231,9 @@ def test_a_large_dirichlet_needs_little_memory():
     tracemalloc.stop()
     assert_allclose(back, there, rtol=1e-9)
     assert peak < 64e6
+
+
+def test_a_transported_entry_may_be_near_zero():
+    gamma, v = sg.load("gamma"), [0.06751144240269123, 0.07944924889618964]
+    p, q = [0.7185199487323737, 4.009502987037046], [4.216991497423457, 0.05182818154991192]
+    assert gamma.transport(q, p, gamma.transport(p, q, v)) == pytest.approx(v, rel=1e-7)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgeo.errors import ConvergenceError, DomainError
+from symgeo.fitting.moments import refinable
 from symgeo.fitting.sample import Sample, read_sample
 from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Floats
@@ -60,8 +61,7 @@ class Pool(ABC):
 
     def __init__(self, manifold: Any, alpha: int) -> None:
         self.m, self.alpha, self.space = manifold, alpha, manifold.formulas.space
-        special = any(b.closed or b.simplex or b.centred or b.period for b in self.space.blocks)
-        self.refined = manifold.formulas.has("raise_index") and not special
+        self.refined = manifold.formulas.has("raise_index") and refinable(manifold.formulas)
 
     @abstractmethod
     def check(self, data: Any) -> None:

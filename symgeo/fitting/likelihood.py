@@ -5,26 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from symgeo.algebra.normal_form import Facts
-from symgeo.algebra.simplify import simplified
 from symgeo.errors import DomainError, Unsupported
+from symgeo.fitting.moments import Moments, refinable, scoring_step
 from symgeo.fitting.sample import Sample, read_sample
 from symgeo.graph import ops
-from symgeo.graph.calculus import gradient
-from symgeo.graph.node import Node, like, substitute, walk
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
 from symgeo.runtime.space import Block, Point, Space
-from symgeo.runtime.tiers import Floats
-from symgeo.sets.average import Average
-from symgeo.sets.flat import Rows, rows_at
 
 if TYPE_CHECKING:
     from symgeo.manifold.densities import Densities
 
 _NO_MAXIMUM = "the likelihood of x has no maximum inside the domain"
 _COUNT = ("observations",)
-_TOLERANCE = 2e-11
-_LONG = 2000  # Shorter data sets are fitted all together, as a pass over each would not pay.
 
 
 class Likelihood:
@@ -32,8 +24,7 @@ class Likelihood:
         self.manifold: Any = manifold
         self.f = f = manifold.formulas
         self.seen = f.observations
-        special = any(b.closed or b.simplex or b.centred or b.period for b in f.space.blocks)
-        self.refinable = not special  # Whether a step may simply be added to a point
+        self._moments = Moments(manifold) if f.has("statistic") else None
         self._check = formula_method(f.signature("fit", (), x=self.seen), lambda x: 0)
 
     def check(self, x: Any) -> None:
@@ -47,66 +38,10 @@ class Likelihood:
 
     def fit(self, x: Any, weights: Any) -> Any:
         f, sample = self.f, read_sample(self.seen, x, weights)
-        quick = self._quickly(sample) if f.has("statistic") else None
-        arrays = quick or self._carefully(x, sample)
+        arrays = self._moments.fit(sample) if self._moments else None
+        if arrays is None or (f.space.definite and self._singular(arrays).any()):
+            arrays = self._carefully(x, sample)
         return f.space.point([array.reshape(sample.shape + array.shape[1:]) for array in arrays])
-
-    @functools.cached_property
-    def _moments(self) -> Average:
-        """The fit if a formula leads to it from η, and else η."""
-        f = self.f
-        closed = f.has("from_expectation")
-        finish = functools.partial(f.inverse, "from_expectation") if closed else Result
-        terms = functools.partial(f.blocks, "statistic")
-        return Average(f, self.seen, terms, finish, validate=True)
-
-    @functools.cached_property
-    def _mean_step(self) -> Average:
-        """The scoring step from a point. Unlike η, it does not cancel for concentrated data."""
-        f = self.f
-
-        def terms(x: Point, p: Point) -> list[Node]:
-            seen, point = like("seen", x), like("point", p)
-            pairs = list(
-                zip(f.blocks("statistic", seen), f.blocks("expectation", point), strict=True)
-            )
-            # A statistic that others are built on, as x xᵀ is on x, is written about its mean.
-            inner = walk([part for t, _ in pairs for part in t.args])
-            bases = [(t, mean) for t, mean in pairs if t in inner]
-            offsets = like("offset", [t for t, _ in bases])
-            shifted = {t: mean + y for (t, mean), y in zip(bases, offsets, strict=True)}
-            steps = substitute(self._scoring_step(seen, point), shifted)
-            back = {y: t - mean for (t, mean), y in zip(bases, offsets, strict=True)}
-            steps = substitute([simplified(step, Facts()) for step in steps], back)
-            return [*substitute(steps, dict(zip(seen + point, x + p, strict=True)))]
-
-        def finish(steps: Point, p: Point) -> Result:
-            return Result([a + b for a, b in zip(p, steps, strict=True)])
-
-        return Average(f, self.seen, terms, finish, [f.space])
-
-    def _quickly(self, sample: Sample) -> list[np.ndarray] | None:
-        """In one or two passes over each data set; None if any result is in doubt."""
-        f, (fits, count) = self.f, sample.weights.shape
-        if not fits or (fits > 1 and count < _LONG):
-            return None
-        rows = rows_at(f.space, sizes := sample.sizes)
-        found = np.empty((fits, rows.width))
-        for k, weights in enumerate(sample.weights):
-            data = [array[k] for array in sample.arrays], weights, sizes
-            point, errors = self._moments(*data)
-            if not f.has("from_expectation"):
-                means = self.manifold._means("expectation")
-                point, errors = means.probed(point, errors, sizes)
-            doubt = _doubt(rows, point, errors)
-            if self.refinable and _TOLERANCE < doubt < 1e-4:
-                point, errors = self._mean_step(*data, *f.space.arrays(rows.point(point), "p"))
-                doubt = _doubt(rows, point, errors)
-            if not doubt <= _TOLERANCE:
-                return None
-            found[k] = point
-        arrays = f.space.arrays(rows.point(found), "p")
-        return None if f.space.definite and self._singular(arrays).any() else arrays
 
     def _singular(self, point: list[np.ndarray]) -> np.ndarray:
         """Whether each fit is definite only by rounding, as the covariance of too few points is."""
@@ -173,18 +108,13 @@ class Likelihood:
         signature = f.signature("fit", f.coordinates("expectation").free("η"), x=self.seen)
         return formula_method(signature, lambda x: f.blocks("statistic", x), entrywise=False)
 
-    def _scoring_step(self, x: Point, p: Point) -> Point:
-        own = like("point", p)
-        score = gradient(self.f.scalar("log_density", x, own), own)
-        shaped = [ops.spread(s, y.shape) for s, y in zip(score, own, strict=True)]
-        return self.f.raise_index(p, substitute(shaped, dict(zip(own, p, strict=True))))
-
     @functools.cached_property
     def step(self) -> Pointwise:
         """One observation's share of the scoring step g⁻¹ ∂ log p."""
         f = self.f
         signature = f.signature("fit", f.space.free("steps"), x=self.seen, p=f.space)
-        return formula_method(signature, self._scoring_step, entrywise=False, floor=2.0**-200)
+        build = functools.partial(scoring_step, f)
+        return formula_method(signature, build, entrywise=False, floor=2.0**-200)
 
     def _through_means(self, sample: Sample) -> list[np.ndarray]:
         f, space = self.f, self.f.space
@@ -192,7 +122,7 @@ class Likelihood:
         eta = sample.mean(self.statistic, means)
         found = self.manifold.from_expectation(means.point(eta), errors="nan")
         point = self.found(space.arrays(found, "p"), sample)
-        if not self.refinable:
+        if not refinable(f):
             return point
         # η cancels for concentrated data, while the scores about a near point do not.
         nudged = [x * (1 + 2.0**-50 * (-1) ** k) for k, x in enumerate(eta)]
@@ -207,18 +137,6 @@ class Likelihood:
             point = [x + step for x, step in zip(point, change, strict=True)]
         point[0][self._singular(point)] = np.nan
         return self.found(point, sample)
-
-
-def _doubt(rows: Rows, point: Floats, errors: Floats) -> float:
-    """The relative error of a fit. A location near 0 is judged beside the scales."""
-    if (errors <= _TOLERANCE * abs(point)).all():
-        return 0.0
-    if rows.space.packed:
-        return float(rows.size(errors, point, np.full(rows.width, abs(point).max() / 100)))
-    sizes = rows.largest(point)
-    scales = sizes ** [1 / max(len(axes), 1) for axes in rows.space.axes]
-    floors = [scales.max() / 100 if len(axes) == 1 else 0.0 for axes in rows.space.axes]
-    return float(rows.size(errors, point, np.array(floors)))
 
 
 def _negligible(change: np.ndarray, value: np.ndarray) -> bool:

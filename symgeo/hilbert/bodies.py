@@ -14,13 +14,14 @@ from symgeo.graph.node import Dim, Node
 from symgeo.hilbert import ball, gauges
 from symgeo.hilbert.base import HilbertSpace
 from symgeo.hilbert.boundary import BySolvers
-from symgeo.hilbert.matrices import SPDCone, symmetric_basis
+from symgeo.hilbert.matrices import SPDCone
 from symgeo.native.rows import DONE
 from symgeo.runtime.pointwise import Signature, formula_method
 from symgeo.runtime.program import INVALID
 from symgeo.runtime.space import Block, Space, real_array
 from symgeo.runtime.threads import check_interrupt
 from symgeo.runtime.tiers import Floats
+from symgeo.sets.minimax import simplex_weights
 from symgeo.sets.points import PointSet
 
 _exact: Any = np.frompyfunc(Fraction, 1, 1)
@@ -207,13 +208,15 @@ class Ellipsoid(_Body):
         return _joined(*(np.log1p(parts) if chord else parts), chord=chord)
 
     def _center(self, P: PointSet, start: Any) -> Any:
-        """z is in the unit ball where [[1, zᵀ], [z, I]] is definite. The points' span is enough."""
-        lower = np.linalg.cholesky((self.shape + self.shape.T) / 2)
-        span, z = np.linalg.qr(np.linalg.solve(lower, (np.vstack([start, P[:]]) - self.center).T))
-        basis = symmetric_basis(len(z) + 1)[1 : len(z) + 1]
-        arrows = np.eye(len(z) + 1) + np.tensordot(z.T, basis, 1)
-        step = ball.in_cone(arrows[0], basis, arrows[1:])[0, 1:] - z[:, 0]
-        return start + lower @ (span @ step)
+        """On the hyperboloid it lies along Σ wᵢ Pᵢ, for the w that maximises Σ wᵢ wⱼ cosh dᵢⱼ."""
+        (x,) = P.arrays
+        gaps = 2 * np.sinh(self.distance(x[:, None], x) / 4) ** 2  # cosh d − 1, for Klein's d
+        weights = np.eye(len(x))[0]
+        for _ in range(4):  # Each round starts from the last, and is seen from its heaviest point.
+            levels = gaps[weights.argmax()]
+            weights = simplex_weights(levels[:, None] + levels - gaps, levels, weights)
+        weights *= np.cosh(self.distance(self.center, x) / 2)
+        return start + weights @ (x - start) / weights.sum()
 
 
 def _inverse(shape: Floats) -> tuple[Floats, Floats]:

@@ -19,6 +19,7 @@ from symgeo.sets.frame import Frame
 from symgeo.sets.minimax import minimax
 from symgeo.sets.objectives import Distance, Objective
 from symgeo.sets.openings import openings
+from symgeo.sets.points import read_weights
 from symgeo.sets.products import Products
 
 
@@ -65,7 +66,8 @@ class Balls(Centroids):
         4.00000000 2.00000000
         """
         goal, points = self._objective(measure, side, options), self._set(P).complete("a ball")
-        frame, starts = openings(goal, points, np.full(len(points), 1 / len(points)), np.max)
+        weights = read_weights(None, len(points))
+        frame, starts = openings(goal, points, weights, lambda values, _: values.max())
         label = f"{self.formulas.name}.enclosing_ball"
         centre = starts if frame is None else frame.leave(minimax(goal, frame, starts[0], label))
         values = self._from_centre(measure, side, options)(points[:], centre, errors="raise")
@@ -80,8 +82,8 @@ class Balls(Centroids):
             radius
         )
 
-    def _rays(self, goal: Objective, centre: Any, directions: Any) -> tuple[Any, Floats]:
-        """Rays along which the measure grows, as `tracing` takes them, and their speeds."""
+    def _rays(self, goal: Objective, centre: Any, directions: Any) -> tuple[Any, Any, Floats]:
+        """Rays along which the measure grows, as `tracing` takes them; tangents; speeds."""
         point = self._set(self._batched(centre), "center").complete("a boundary")
         frame = Frame(self, point, 0)
         c = frame.data[0]
@@ -103,7 +105,7 @@ class Balls(Centroids):
         def ray(t: Floats, rows: Any) -> Any:
             return self.exp(point[0], frame.rows.point(t[:, None] * vs[rows]), alpha, errors="nan")
 
-        return ray, speeds
+        return ray, tangents, speeds
 
     def _batched(self, p: Any) -> Any:
         space = self.formulas.space
@@ -123,7 +125,7 @@ class Balls(Centroids):
         array([9., 1.])
         """
         goal, reach = self._objective(measure, side, options), float(_radius(radius))
-        ray, speeds = self._rays(goal, center, directions)
+        ray, _, speeds = self._rays(goal, center, directions)
         every, function = np.arange(len(speeds)), self._from_centre(measure, side, options)
         if isinstance(goal, Distance) or not reach:
             return ray(reach / speeds, every)
@@ -215,8 +217,16 @@ class Balls(Centroids):
         `directions` is as for `ball_boundary`. One in which the cell has no end gets NaN.
         """
         site, others = self._rivals(sites, index)
-        ray, speeds = self._rays(self._objective(measure, side, options), site, directions)
+        goal = self._objective(measure, side, options)
+        ray, tangents, speeds = self._rays(goal, site, directions)
         function = self._from_centre(measure, side, options)
+        if goal.exact and not any(block.closed for block in self.formulas.space.blocks):
+            # Along a ray, the gap between two Bregman divergences is linear in the time.
+            rivals = others.complete("a boundary")[:, None]
+            slopes = self.inner(site, tangents, self.log(site, rivals, -1 if goal.left else 1))
+            with np.errstate(all="ignore"):
+                times = 1 / np.fmax.reduce(slopes / function(site, rivals, errors="raise"))
+            return ray(np.where((times > 0) & (times < np.inf), times, np.nan), slice(None))
         return tracing.cell_boundary(
             function, ray, 0.25 / speeds, site, others.complete("a boundary")
         )

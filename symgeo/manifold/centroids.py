@@ -95,11 +95,9 @@ class Centroids(Neighbours, Geodesics):
         return frame.leave(minimise(frame, between_means(frame, *means), start, label)[0])
 
     def _minimiser(self, goal: Objective, P: PointSet, weights: Floats, saturating: bool) -> Any:
-        # Equal weights take no memory, which one pass over the points likes and BLAS does not.
-        label, equal = f"{self.formulas.name}.centroid", weights
-        weights = np.ascontiguousarray(weights)
+        label = f"{self.formulas.name}.centroid"
         if isinstance(goal, Distance) and direct_model(self.formulas) == "cone":
-            mean = cone_mean(P.arrays[0], weights) if len(P) > 1 else None
+            mean = cone_mean(P.arrays[0], weights.copy()) if len(P) > 1 else None
             if mean is not None:
                 return mean
         if isinstance(goal, Jensen) and not saturating and self._separable(goal.side).applies:
@@ -107,19 +105,19 @@ class Centroids(Neighbours, Geodesics):
             x = flat.coordinates(P)[0]
             if inside and (x >= 0).all() and x.max() > 2.0**-200:
                 return flat.locate(
-                    self._separable(goal.side)(x, weights, goal.shares, label), P.sizes
+                    self._separable(goal.side)(x, weights.copy(), goal.shares, label), P.sizes
                 )
 
-        if isinstance(goal, Sided) and (mean := self._jeffreys_mean(goal, P, equal)) is not None:
+        if isinstance(goal, Sided) and (mean := self._jeffreys_mean(goal, P, weights)) is not None:
             return mean
 
-        def rank(values: Floats) -> Any:
-            return weights @ (-np.expm1(-values / goal.scale) if saturating else values)
+        def rank(values: Floats, shares: Floats) -> Any:
+            return (shares * (-np.expm1(-values / goal.scale) if saturating else values)).sum()
 
         frame, starts = openings(goal, P, weights, rank)
         if frame is None:
             return starts
-        evaluate = weighted(goal, frame, equal, saturating)
+        evaluate = weighted(goal, frame, weights, saturating)
         several = isinstance(goal, Jensen) or goal.name in ("bhattacharyya", "renyi")
         return frame.leave(
             least_minimum(frame, evaluate, starts[: _STARTS if several else 1], label)

@@ -124,7 +124,9 @@ class _Newton:
         unit = gram / scales[:, :, None] / scales[:, None]  # Constraints may repeat each other.
         inverse = unit if len(self.normals) == 1 else np.linalg.pinv(unit, 1e-14, True)
         steps = -np.einsum("nij,nj->ni", inverse, misses / scales) / scales
-        left = misses + np.einsum("nij,nj->ni", gram, steps)
+        left = abs(misses + np.einsum("nij,nj->ni", gram, steps))
+        # The model is trusted to mend a miss only as small as the last step.
+        left = np.maximum(left, abs(misses) * (PROMISED / _LAST_STEP))
         return steps, -np.einsum("ni,ni->n", steps, misses), left
 
     def _met(self, c: Floats, misses: Floats, levels: Floats) -> Any:

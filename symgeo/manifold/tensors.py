@@ -146,19 +146,19 @@ class Tensors(Base):
                 f"a dense tensor of {size} would take over 4 GiB: use {instead} instead"
             )
         out = np.empty((*batch.shape, *[m] * rank))
-        step = max(1, 2**20 // (m * max(batch.count, 1)))
+        step = max(1, 2**19 // (m * max(batch.count, 1)))
         points = self.formulas.space.point(
             [np.expand_dims(x, len(lead)) for x, lead in zip(arrays, batch.leading, strict=True)]
         )
         if errors == "raise":
             self._validate(p)
-        for fixed in np.ndindex((m,) * (rank - 2)):
-            others = [self._tangents(np.eye(1, m, i)[0], batch) for i in fixed]
-            for i in range(0, m, step):
-                units = self._tangents(np.eye(min(step, m - i), m, i), batch)
-                values = self._flattened(row(points, *others, units), batch)
-                place: Any = (..., slice(None), *fixed, slice(i, i + step))
-                out[place] = values.mT
+        columns = out.reshape(*batch.shape, m, m ** (rank - 1))
+        for i in range(0, columns.shape[-1], step):
+            places = np.unravel_index(
+                np.arange(i, min(i + step, m ** (rank - 1))), [m] * (rank - 1)
+            )
+            units = [self._tangents(1.0 * (k[:, None] == np.arange(m)), batch) for k in places]
+            columns[..., i : i + step] = self._flattened(row(points, *units), batch).mT
         return out
 
     def metric(self, p: Any, *, errors: str = "raise") -> Any:

@@ -110,7 +110,7 @@ class Emitter:
                 loops[node.shape].append(node)
         for shape, nodes in loops.items():
             if shape == OPEN:
-                self.values |= write_loops(nodes, self._at_abscissa)
+                self.values |= write_loops(nodes, self._at_abscissa, bool(self.precise))
             else:
                 self._loop(shape, nodes)
 

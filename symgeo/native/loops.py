@@ -20,6 +20,7 @@ _REACH, _FIRST_STEP, _LAST_STEP = 6.5, 0.5, 2.0**-11  # In t, where the abscissa
 _NEGLIGIBLE = 2.0**-44
 # Halving the step about squares the error, so these two changes in a row leave about 1e-14.
 _SETTLED, _SETTLING = 2.0**-28, 2.0**-10
+_STRICTER = 2.0**-8  # On both, in a second try: a change may have been small by chance.
 _OWN_ERROR = 2.0**-50  # Of ∫ |f|
 
 
@@ -82,7 +83,8 @@ def _sums(nodes: Sequence[Node], arity: int) -> tuple[dict[Any, _Sum], list[Node
 class _Trapezoid:
     """The double-exponential rule of Takahasi and Mori (1974), with its step halved as needed."""
 
-    def __init__(self, nodes: Sequence[Node], entries: Entries) -> None:
+    def __init__(self, nodes: Sequence[Node], entries: Entries, strict: bool) -> None:
+        self.slack = _STRICTER if strict else 1.0
         self.by_args, self.bodies = _sums(nodes, 1)
         self.sums, self.entries = list(self.by_args.values()), entries
         self.low, self.high = _cell(0), _cell(0)
@@ -119,7 +121,7 @@ class _Trapezoid:
 
     def _unsettled(self, k: int) -> Mask:
         own, (last, before) = self.sums[k], self.changes[k]
-        size, noise = own.size.value, 4.0 * own.noise.value
+        size, noise = self.slack * own.size.value, 4.0 * own.noise.value
         return (last.value > _SETTLED * size + noise) | (before.value > _SETTLING * size + noise)
 
     def _halve(self, active: Mask) -> None:
@@ -153,8 +155,8 @@ class _Trapezoid:
             own.value.value = where(self._unsettled(k), math.nan, own.value.value)
 
 
-def _integrals(nodes: Sequence[Node], entries: Entries) -> list[Lanes]:
-    rule = _Trapezoid(nodes, entries)
+def _integrals(nodes: Sequence[Node], entries: Entries, strict: bool) -> list[Lanes]:
+    rule = _Trapezoid(nodes, entries, strict)
     rule.scan()
     rule.refine()
     return [rule.by_args[node.args].result(node) for node in nodes]
@@ -191,10 +193,13 @@ def _crossing(node: Node, entries: Entries) -> Lanes:
     return t.value
 
 
-def write_loops(nodes: Sequence[Node], entries: Entries) -> dict[Node, Lanes]:
+def write_loops(nodes: Sequence[Node], entries: Entries, strict: bool) -> dict[Node, Lanes]:
     """The value of each node. Those of one kind share a loop, and so their common work."""
     values = {node: _crossing(node, entries) for node in nodes if node.op == "crossing"}
-    for op, write in (("integral", _integrals), ("series", _series)):
+    for op, write in (
+        ("integral", functools.partial(_integrals, strict=strict)),
+        ("series", _series),
+    ):
         if chosen := [node for node in nodes if node.op == op]:
             values.update(zip(chosen, write(chosen, entries), strict=True))
     return values

@@ -6,7 +6,7 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
-from symgeo.errors import Unsupported
+from symgeo.errors import Unsupported, not_dually_flat
 from symgeo.graph import ops
 from symgeo.graph.bounds import expanded
 from symgeo.graph.node import TRUE, Dim, Node, Shape, all_of, as_node, depends, variable
@@ -103,15 +103,9 @@ class Formulas:
                 "variable is integrated numerically"
             )
         if self.kind == "density" and not formula.endswith(("model", "index", "connection")):
-            raise Unsupported(
-                f"{self.name} is not dually flat, so it has no θ, η or potentials: those need a "
-                "full exponential family or a mixture family"
-            )
+            raise not_dually_flat(self.name, self.kind)
         if self.kind == "metric" and not formula.endswith("model"):
-            raise Unsupported(
-                f"{self.name} has only a metric: for dual coordinates, divergences and α ≠ 0, "
-                "declare it by a cumulant, a negentropy or a generator"
-            )
+            raise not_dually_flat(self.name, self.kind)
         if formula in ("raise_index", "connection"):
             raise Unsupported(
                 f"the metric of {self.name} has no inverse that holds at any size: "

@@ -15,16 +15,14 @@ from symgeo.graph.node import Dim, Node, Shape, all_of, as_node
 from symgeo.runtime.batch import Batch
 from symgeo.runtime.elsewhere import Elsewhere
 from symgeo.runtime.program import INVALID, OUTSIDE, Program
+from symgeo.runtime.shortcuts import numeric, shared_work
 from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Failures, Floats, Runner
 
 _FLOAT, _INTEGER = np.dtype(float), np.dtype(np.int64)
-_ARRAY, _NUMBER, _EMPTY = np.ndarray, np.float64, np.empty
-_SEQUENCES, _NUMBERS = (list, tuple), frozenset([float, int, np.float64])
+_ARRAY, _EMPTY = np.ndarray, np.empty
 _PLANS = 256
 _SHAPE = operator.attrgetter("shape")
-# Sharing a point's work takes a kernel of its own, so it must save this much in a run of rows.
-_SHARED_NANOSECONDS, _SHARED_PART = 5e4, 0.25
 _HINT = 'Pass errors="nan" to skip such points.'
 
 
@@ -66,41 +64,6 @@ class Signature:
 Plan = tuple[Batch, Any, list[tuple[int, ...]], bool, int | None]
 
 
-def _numeric(args: Sequence[Any], errors: str, parts: Sequence[int]) -> tuple[Any, Any]:
-    """Numbers, short lists and float64 arrays as kernels take them, and their key; else None."""
-    arrays: list[Any] = []
-    key: list[Any] = [errors]
-    for k, arg in enumerate(args):
-        if parts[k] > 1 and (type(arg) is not tuple or len(arg) != parts[k]):
-            return None, None
-        for x in arg if parts[k] > 1 else (arg,):
-            kind = type(x)
-            if kind is float or (kind is int and abs(x) < 2**53):
-                x = _NUMBER(x)
-            elif kind in _SEQUENCES and len(x) < 64 and _NUMBERS.issuperset(map(type, x)):
-                x = np.array(x)
-                if x.dtype.kind == "O":
-                    return None, None
-                x = x.astype(_FLOAT, copy=False)
-            elif kind is not _NUMBER and (kind is not _ARRAY or x.dtype is not _FLOAT):
-                return None, None
-            arrays.append(x)
-            key.append(x.shape)
-    return arrays, tuple(key)
-
-
-def _shared_work(work: Runner, batch: Batch) -> tuple[Runner, int | None]:
-    """The cheapest way to compute only once what the rows along some batch axis have in common."""
-    best: tuple[Runner, int | None] = work, None
-    for axis, shared in batch.runs() if batch.count * work.cost > _SHARED_NANOSECONDS else ():
-        other, length = work.sharing(shared), batch.count if batch.flat else batch.shape[axis]
-        saved = work.cost - other.cost
-        worthwhile = saved > _SHARED_PART * work.cost and saved * length > _SHARED_NANOSECONDS
-        if worthwhile and batch.shape[axis] > 1 and other.cost < best[0].cost:
-            best = other, None if batch.flat else axis
-    return best
-
-
 class Pointwise:
     """Runs `prepare(sizes)` over broadcast arguments; it is called once for each set of sizes."""
 
@@ -130,7 +93,7 @@ class Pointwise:
         batch = Batch([*shapes, *fixed], [*self._axes, *fixed], labels + ["constants"] * len(fixed))
         work, run = self.work(tuple(batch.sizes.items())), None
         if isinstance(work, Runner):
-            work, run = _shared_work(work, batch)
+            work, run = shared_work(work, batch)
         small = 0 < batch.count <= batch.block_rows(work.cost) and run is None
         results = [batch.shape + batch.resolve(axes) for axes in self._results]
         return batch, work, results, small, run
@@ -150,7 +113,7 @@ class Pointwise:
             if type(arg) is _ARRAY and arg.dtype is _FLOAT and self._simple:
                 key += (arg.shape,)
             else:
-                arrays, key = _numeric(args, errors, self._parts)
+                arrays, key = numeric(args, errors, self._parts)
                 break
         direct = self._direct.get(key)
         if direct is None:

@@ -1,6 +1,7 @@
 """A formula made ready to run: its arrays, its conditions and how it is judged accurate."""
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -211,14 +212,16 @@ def _saturated(value: Node) -> Node:
 def _within_range(x: Scaled, bounds: Bounds) -> tuple[Node, Node]:
     """The value, and whether it is accurate or else surely beyond the doubles, as ∞ or as 0."""
     (factor, slack), (exponent, doubt), (value, error) = map(bounds, (*x, x.plain()))
-    size, slack = magnitude(factor), slack * bounds.unit
-    doubt = doubt * bounds.unit + magnitude(exponent) * 2**-50 + 2**-20
-    huge = ops.log(size - slack) + coarse(exponent) - doubt > _LOG_LARGEST
-    tiny = ops.log(size + slack) + coarse(exponent) + doubt < _LOG_LEAST
+    size, slack, doubt = magnitude(factor), slack * bounds.unit, doubt * bounds.unit
+    margin = doubt + magnitude(exponent) * 2**-50 + 2**-20
+    huge = ops.log(size - slack) + coarse(exponent) - margin > _LOG_LARGEST
+    tiny = ops.log(size + slack) + coarse(exponent) + margin < _LOG_LEAST
+    sound = (slack + size * doubt < TOLERANCE * size) & (magnitude(exponent) < 1400)
+    sound &= magnitude(value) <= sys.float_info.max
     accurate = error * bounds.unit - TOLERANCE * ops.largest(magnitude(value)) <= 0
     endless = coarse(factor) * ops.exp(magnitude(exponent) + 1000)
     value = where(huge, endless, where(tiny, 0, value))
-    return value, ops.every(huge | tiny) | accurate
+    return value, ops.every(huge | tiny | sound) | accurate
 
 
 def decide(inequality: Node, bounds: Bounds, final: bool) -> tuple[Node, Node]:

@@ -151,15 +151,21 @@ class _Kernels:
         return self._plain(factor * node)
 
     def _plain(self, node: Node) -> Node:
-        sums = (self._sum(self._weighed(x), node.symmetric) for x in self._bounded(node))
-        return self._quotient(*sums)
+        value, error = self._bounded(node)
+        total = self._sum(self._weighed(value), node.symmetric)
+        return self._quotient(total, self._error_sum(error, error))
+
+    def _error_sum(self, error: Node, term: Node) -> Node:
+        """The weighted sum of `term`. Unless the error is 0, it may have underflowed."""
+        floor = ops.where(ops.equal(error, 0), 0, self._bounds.tiny)
+        return self._sum(self._weighed(term) + floor, False)
 
     def _outer(self, a: Node, b: Node) -> Node:
         """Its error follows from the mean squares of the two sides (Cauchy and Schwarz)."""
         (x, x_error), (y, y_error) = self._bounded(a), self._bounded(b)
         name = variable(f"average.outer{len(self._outers)}", a.shape + b.shape, symmetric=False)
         total = self._outers.setdefault((self._weighed(x), ops.where(_WEIGHT > 0, y, 0)), name)
-        roots = (ops.sqrt(self._sum(self._weighed(e * e))) for e in (x_error, y_error))
+        roots = (ops.sqrt(self._error_sum(e, e * e)) for e in (x_error, y_error))
         return self._quotient(ops.symmetrize(total) if a is b else total, ops.outer(*roots))
 
 

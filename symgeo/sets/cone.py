@@ -53,8 +53,6 @@ def distance_tiles(f: Formulas, model: str) -> Callable[[PointSet, PointSet], Ti
 class _Whitened:
     """A point is a factor F of F Fᵀ, and a tangent V stands for F V Fᵀ. Transport keeps V."""
 
-    longest = np.inf
-
     def __init__(self, matrices: Floats, weights: Floats) -> None:
         self.matrices, self.weights, self.d = matrices, weights, matrices.shape[-1]
         workers = threads.get_num_threads() if matrices.size * self.d > 2**16 else 1

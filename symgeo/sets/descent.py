@@ -17,8 +17,6 @@ _ASTRAY = 1e8  # A point that has grown this much is on its way to an infimum at
 
 
 class Geometry(Protocol):
-    longest: float  # Of a step, in the metric
-
     def move(self, c: Any, v: Floats) -> Any: ...
     def carry(self, c: Any, new: Any, vs: Floats) -> Floats: ...
     def gram(self, c: Any, vs: Floats) -> Floats: ...
@@ -82,8 +80,6 @@ def minimise(
             mix *= reach
         else:
             reach = 1.0
-        if (square := mix @ gram @ mix) > geometry.longest**2:
-            mix *= geometry.longest / np.sqrt(square)
         step = mix @ vectors
         # One small step may be luck, so the pull must be small too, unless the curvature is high.
         size = max(geometry.size(c, step), geometry.size(c, vectors[0]) / 1000)

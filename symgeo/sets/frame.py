@@ -21,8 +21,6 @@ def rows_of(P: PointSet) -> Rows:
 class Frame:
     """`alpha` is the connection to move along. The zeros of `start` on a closed boundary stay."""
 
-    longest = np.inf
-
     def __init__(self, manifold: Any, P: PointSet, alpha: int, start: Any = None) -> None:
         self.m, self.rows, self.alpha = manifold, rows_of(P), alpha
         self.data = self.rows.flat(P[:])

@@ -37,7 +37,6 @@ class Objective:
     def __init__(self, manifold: Any, name: str, left: bool, options: dict[str, Any]) -> None:
         self.m, self.name, self.left, self.options = manifold, name, left, options
         self.alpha, self.scale = straight(manifold), 1.0
-        self.steep = type(self) is Objective and name in ("kl", "jeffreys", "renyi")
         self.exact = False  # Whether the Hessian is the metric everywhere
 
     @property

@@ -11,12 +11,13 @@ from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.descent import minimise
 from symgeo.sets.frame import Frame
-from symgeo.sets.objectives import Jensen, Objective, Sided, objective
+from symgeo.sets.objectives import Distance, Jensen, Objective, Sided, objective
 from symgeo.sets.points import PointSet
 from symgeo.sets.products import Products
 from symgeo.sets.weighing import weighted
 
-_CANDIDATES, _STAGES = 16, 200
+_CANDIDATES, _STAGES, _SKETCH = 16, 200, 256
+_REMOTE = 10.0  # A divergence beyond which a start is not trusted to be near the minimum
 
 
 def _tidy(space: Space, p: Any) -> Any:
@@ -28,6 +29,14 @@ def _tidy(space: Space, p: Any) -> Any:
         x = x / x.sum() if block.simplex else x - x.mean() if block.centred else x
         values[k] = np.array(x - block.period * np.rint(x / block.period) if block.period else x)
     return space.point([np.array(values)] if space.packed else values)
+
+
+def _picks(weights: Floats, count: int) -> Any:
+    """Indices that are evenly spaced in the weight."""
+    shares = (np.arange(count) + 0.5) / count
+    if not weights.strides[0]:
+        return (shares * len(weights)).astype(int)
+    return np.searchsorted(np.cumsum(weights), shares)
 
 
 def sided_means(m: Any, P: PointSet, weights: Floats) -> list[Floats]:
@@ -48,8 +57,7 @@ def _candidates(goal: Objective, frame: Frame, P: PointSet, weights: Floats) -> 
         starts.append(frame.rows.flat(m.inductive_mean(*ends, errors="nan")))
     else:
         count = 3 if goal.name in ("fisher_rao", "kl", "jeffreys") else _CANDIDATES
-        picks = np.searchsorted(np.cumsum(weights), (np.arange(count) + 0.5) / count)
-        starts.extend(frame.data[np.unique(picks)])
+        starts.extend(frame.data[np.unique(_picks(weights, count))])
     return frame.interior(np.array(starts))
 
 
@@ -71,25 +79,49 @@ def _continued(goal: Objective, frame: Frame, weights: Floats, c: Floats) -> Flo
     return c
 
 
+def _nearer(goal: Objective, frame: Frame, c: Floats, rank: Callable[[Floats], Any]) -> Floats:
+    """Nelder and Mead's simplex, on the logarithm of the objective.
+
+    Outside exponential families a divergence can grow like exp(exp(·)). That far from the minimum,
+    the metric says nothing about where to go.
+    """
+    from scipy.optimize import minimize  # SciPy is slow to import.
+
+    def height(x: Floats) -> float:
+        return float(np.fmin(np.log1p(rank(goal.values(frame, x, frame.data))), 1e3))
+
+    corners = c + np.eye(len(c) + 1, len(c), -1) * np.diag(frame.call("metric", c)) ** -0.5
+    options = {"initial_simplex": corners, "xatol": np.inf, "fatol": 1e-3}
+    return minimize(height, c, method="Nelder-Mead", options=options).x
+
+
 def openings(
-    goal: Objective, P: PointSet, weights: Floats, rank: Callable[[Floats], Any]
+    goal: Objective, P: PointSet, weights: Floats, rank: Callable[[Floats, Floats], Any]
 ) -> tuple[Frame | None, Any]:
-    """A frame, and starts in order of the `rank` of their values; or None and the result itself."""
+    """A frame, and starts in order of `rank(values, weights)`; or None and the result itself."""
     if all((x[-1] == x[0]).all() and (x == x[0]).all() for x in P.arrays):
         return None, _tidy(P.space, P[0])
     steep = goal.name == "renyi" and goal.options["alpha"] > 1
     if goal.exact or (steep and isinstance(goal, Jensen)):  # The result has the centroid's support.
-        centroid = goal.m.centroid(P[:], weights, "kl", "left" if goal.left else "right")
+        centroid = goal.m.centroid(
+            P[:], weights if weights.strides[0] else None, "kl", "left" if goal.left else "right"
+        )
         frame = Frame(goal.m, P, goal.alpha, centroid)
         starts = frame.interior(frame.rows.flat(centroid)[None])
         if not len(starts) or frame.empty.all():  # No other point is within reach of all.
             return None, centroid
     else:
         frame = Frame(goal.m, P, goal.alpha)
+        if isinstance(goal, Distance) and goal.alpha == 0 and len(P) > 4 * _SKETCH:
+            # A distance is never infinite, so a part of the set tells where to start.
+            some = P.subset(_picks(weights, _SKETCH))
+            own, starts = openings(goal, some, np.full(len(some), 1 / len(some)), rank)
+            if own is not None:
+                return frame, starts
         starts = _candidates(goal, frame, P, weights)
     if steep and len(starts):
         starts[0] = _continued(goal, frame, weights, starts[0])
-    ranks = np.array([rank(goal.values(frame, c, frame.data)) for c in starts])
+    ranks = np.array([rank(goal.values(frame, c, frame.data), weights) for c in starts])
     best = [k for k in np.argsort(ranks) if np.isfinite(ranks[k])]
     if not best and np.isnan(ranks).any():
         raise ConvergenceError(f"{goal.m.name}.{goal.name} could not be computed over P", [()])
@@ -98,4 +130,6 @@ def openings(
             f"this centre does not exist: {goal.name} is infinite from every candidate to some "
             "point of P, as it is when the points leave different bins empty"
         )
+    if type(goal) is Objective and goal.m._scalars and ranks[best[0]] > _REMOTE:
+        starts[best[0]] = _nearer(goal, frame, starts[best[0]], lambda x: rank(x, weights))
     return frame, starts[best]

@@ -10,15 +10,10 @@ from symgeo.sets.objectives import Objective
 
 def weighted(goal: Objective, frame: Frame, weights: Floats, saturating: bool) -> Evaluate:
     """If `saturating`, the value is −log Σ w e^(−B), which Hellinger needs."""
-    if goal.steep:  # Its logarithm is taken, whose slope says little about how far to go.
-        frame.longest = 1.0
 
     def evaluate(c: Floats) -> tuple[float, Floats]:
         given = goal, frame, weights, saturating, c
-        value, pull = _in_one_pass(*given) or _point_by_point(*given)
-        if goal.steep:  # It may grow like exp(exp(·)), where Newton's steps would creep.
-            return np.log1p(value), pull / (1 + value)
-        return value, pull
+        return _in_one_pass(*given) or _point_by_point(*given)
 
     return evaluate
 

@@ -50,7 +50,10 @@ def follow(
         if not len(rows):
             break
         again, codes[rows], _ = run(rows, tolerance, nudge)
-        apart = ~(equations.layout.distance(again, result[rows]) <= (1e-9 if moving else 3e-9))
+        # An entry near 0 cannot be resolved beyond the last tolerance, relative to the others.
+        share = 1e-3 if tolerance == _TOLERANCES[-1] else 1e-5
+        gaps = equations.layout.distance(again, result[rows], share)
+        apart = ~(gaps <= (1e-9 if moving else 3e-9))
         result[rows] = again
         rows = rows[apart & (codes[rows] == DONE)]
     codes[rows] = UNRESOLVED

@@ -60,13 +60,13 @@ class Layout:
         places = zip(self._cuts, self._cuts[1:], self._axes, strict=False)
         return [rows[:, start:stop].reshape(len(rows), *axes) for start, stop, axes in places]
 
-    def distance(self, a: Floats, b: Floats) -> Floats:
+    def distance(self, a: Floats, b: Floats, share: float = 1e-5) -> Floats:
         """The largest relative gap between rows, each block being measured by its largest entry.
 
-        A scalar or a vector may be 0 but for rounding, so it counts as a small share of the row.
+        A scalar or a vector may be 0 but for rounding, so it counts as a `share` of the row.
         """
         out = np.empty(len(a))
-        shares = np.array([0.0 if len(block.shape) == 2 else 1e-5 for block in self.blocks])
+        shares = np.array([0.0 if len(block.shape) == 2 else share for block in self.blocks])
         _distance(np.array(self.starts), shares, *map(np.ascontiguousarray, (a, b)), out)
         return out
 
