@@ -92,3 +92,12 @@ def test_a_scale_keeps_its_digits_beside_a_large_location(ratio):
     assert sg.load("normal").fit(x[:, 0])[1] == pytest.approx(want[0], rel=1e-10)
     if ratio < 1e8:
         assert sg.load("diagonal_normal").fit(x)[1] == pytest.approx(want, rel=1e-10)
+
+
+@pytest.mark.parametrize("name", ["bernoulli", "inverse_gaussian", "categorical", "ising"])
+def test_the_hellinger_centroid_of_a_tight_set_is_its_mean(name):
+    m = manifold(name)
+    P = draw(m, 12, 5, 6)
+    P, weights = P[0] + 1e-7 * (P - P[0]), np.random.default_rng(1).random(12)
+    want = np.average(P, axis=0, weights=weights)
+    assert m.centroid(P, weights, "hellinger") == pytest.approx(want, rel=1e-9)

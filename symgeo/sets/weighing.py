@@ -38,6 +38,7 @@ def _point_by_point(
     goal: Objective, frame: Frame, weights: Floats, saturating: bool, c: Floats
 ) -> tuple[float, Floats]:
     logs, means, pulls, step = [], [], [], max(1, 2**19 // frame.rows.width)
+    shortfall = 0.0  # 1 − Σ w e^(−B), which keeps its digits where the set is tight
     for first in range(0, len(weights), step):
         own = np.ascontiguousarray(weights[first : first + step])
         values, vectors = goal.both(frame, c, frame.data[first : first + step])
@@ -45,12 +46,14 @@ def _point_by_point(
             return np.inf, np.full_like(c, np.nan)
         least = values.min() / goal.scale if saturating else 0.0
         if saturating:
+            shortfall -= own @ np.expm1(-values / goal.scale)
             own = own * np.exp(least - values / goal.scale)
         logs.append(np.log(own.sum()) - least)
         means.append(own @ values / own.sum())
         pulls.append(own @ vectors / own.sum())
     total = np.logaddexp.reduce(logs)
     shares = np.exp(np.array(logs) - total)
+    total = np.log1p(-shortfall) if shortfall < 0.5 else total
     return -goal.scale * total if saturating else shares @ means, shares @ np.array(pulls)
 
 
