@@ -60,7 +60,8 @@ class Plain:
                 **dict.fromkeys(("cumulant", "negentropy"), (*scalar, space)),
                 **dict.fromkeys(("kl", "jeffreys"), (*scalar, space, space)),
                 "natural_jensen": (*scalar, space, space, NUMBER),
-                "inside": (lambda p: ops.where(space.valid(p), 1, 0), (), free),
+                "valid": (lambda p: ops.where(space.valid(p), 1, 0), (), free),
+                "inside": (lambda p: ops.where(f.inside(p), 1, 0), (), free),
                 "inner": (f.inner, (), space, free, free),
                 "lower": (f.lower_index, free, space, free),
                 "connection": (f.connection, free, space, free, free),
@@ -99,7 +100,7 @@ class Plain:
         return self.from_expectation(given)
 
     def contains(self, p):
-        return self.formula("inside")(p) > 0
+        return self.formula("valid")(p) > 0
 
     def from_expectation(self, eta):
         """Newton's method, with its steps halved until they stay in the domain."""
@@ -111,7 +112,7 @@ class Plain:
             if not (abs(step) > 1e-10 * abs(p).max(axis=-1, keepdims=True)).any():
                 break
             for _ in range(60):
-                if (inside := self.contains(self.point(p + 1.5 * step))).all():
+                if (inside := self.formula("inside")(self.point(p + 1.5 * step)) > 0).all():
                     break
                 step = np.where(inside[..., None], step, step / 2)
             p = p + step
@@ -226,7 +227,7 @@ class Plain:
 
         guess = np.hstack([p + np.outer(t, q - p), np.outer(np.ones_like(t), q - p)]).T
         found = integrate.solve_bvp(slope, misses, t, guess, tol=1e-6, max_nodes=300)
-        return self._on_rows("tangent", p, found.y[width:, 0])
+        return self._on_rows("tangent", p, found.y[width:, 0] * found.success)
 
     def log(self, p, q):
         if ClosedForm.exists(self.f):

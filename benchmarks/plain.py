@@ -58,7 +58,7 @@ FACTORS = [(-1) ** (k + 1) * special.factorial(k) for k in range(9)]
 
 def _bare(node):
     """Less what only our kernels do: marking divergences, and cleaning the arguments."""
-    if node.op in ("divergence", "separation", "frozen"):
+    if node.op in ("divergence", "separation", "frozen", "coarse"):
         return node.args[0]
     if node.op == "symmetrize" and node.args[0].op == "variable":
         return node.args[0]

@@ -76,21 +76,29 @@ def numbers(result):
     return np.concatenate([np.ravel(x) + 0.0 for x in parts])
 
 
+def agree(case, count):
+    theirs, ours = case.theirs(count)(), case.ours(count)()
+    if not case.compared:
+        return True
+    ours, theirs = map(numbers, case.compared(ours, theirs))
+    close = np.mean(np.isclose(ours, theirs, 1e-4, 1e-6 * np.median(abs(ours))))
+    if close <= 0.4:
+        print(f"{case.label} and its baseline disagree on {count} points", file=sys.stderr)
+    return close > 0.4
+
+
 def measure(case):
     """Nothing if the family lacks the method, or the baseline is lacking or fails."""
     try:
-        found = [case.theirs(2)(), case.ours(2)()][::-1]
+        if not agree(case, 2):
+            return []
     except (sg.Unsupported, NoBaseline):
         return []
-    if case.compared:
-        ours, theirs = map(numbers, case.compared(*found))
-        if not np.median(abs(ours - theirs)) <= 1e-4 * abs(ours).max():
-            print(f"{case.label} and its baseline disagree", file=sys.stderr)
-            return []
     sides = case.ours, case.theirs
     if not case.pointwise:  # Its time is not in proportion to the points.
         levels = enumerate(ladder(sides, case.most))
-        return [Timing(case.label, k, count, *seconds) for k, (count, seconds) in levels]
+        found = [Timing(case.label, k, count, *seconds) for k, (count, seconds) in levels]
+        return found if agree(case, found[-1].count) else []
     levels = enumerate(zip(*(ladder([side], case.most) for side in sides), strict=True))
     return [
         Timing(case.label, k, count, *ours, *theirs) for k, ((count, ours), (_, theirs)) in levels

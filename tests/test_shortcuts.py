@@ -112,7 +112,7 @@ def test_geodesics_of_large_covariances(spread):
 
 def test_overflow_is_settled_without_mpmath(compiled_only):
     gumbel, normal = sg.load("gumbel"), sg.load("normal")
-    assert gumbel.kl([0, 1], [[800, 1], [1e9, 1], [0, 1e-3]]).tolist() == [np.inf] * 3
+    assert gumbel.kl([0, 1], [[800, 1], [1e9, 1], [0, 1e-3], [0, 1e-55]]).tolist() == [np.inf] * 4
     assert normal.extended_kl([0, 1], [50, 1]) == np.inf
     assert sg.load("beta").extended_kl([900, 800], [1000, 700]) == 0
 

@@ -15,10 +15,6 @@ class Scaled(NamedTuple):
     factor: Node
     exponent: Node = ZERO
 
-    def at(self, exponent: Node) -> Node:
-        """The factor that goes with another exponent."""
-        return self.factor * ops.exp(self.exponent - exponent)
-
     def plain(self) -> Node:
         """In two halves, as the factor may bring the whole back into range."""
         half = ops.exp(self.exponent / 2)
@@ -67,8 +63,10 @@ class Scaling:
                 return Scaled(*(ops.where(a.factor, *pair) for pair in zip(*args[1:], strict=True)))
             case "total":
                 top = ops.frozen(ops.largest(a.exponent))
-                return Scaled(rebuild(node, [a.at(top)]), top)
+                return Scaled(rebuild(node, [a.factor * ops.exp(a.exponent - top)]), top)
             case "add" | "sub":
-                top = ops.frozen(ops.maximum(a.exponent, b.exponent))
-                return Scaled(rebuild(node, [a.at(top), b.at(top)]), top)
+                # The larger exponent is kept as it is: it may be too large to subtract from itself.
+                first, small = a.exponent > b.exponent, ops.exp(-abs(a.exponent - b.exponent))
+                x, y = a.factor * ops.where(first, 1, small), b.factor * ops.where(first, small, 1)
+                return Scaled(rebuild(node, [x, y]), ops.where(first, a.exponent, b.exponent))
         return Scaled(rebuild(node, [arg.plain() for arg in args]))

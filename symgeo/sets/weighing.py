@@ -46,7 +46,7 @@ def _point_by_point(
             return np.inf, np.full_like(c, np.nan)
         least = values.min() / goal.scale if saturating else 0.0
         if saturating:
-            shortfall -= own @ np.expm1(-values / goal.scale)
+            shortfall -= float(own @ np.expm1(-values / goal.scale))
             own = own * np.exp(least - values / goal.scale)
         logs.append(np.log(own.sum()) - least)
         means.append(own @ values / own.sum())
