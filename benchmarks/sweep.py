@@ -44,13 +44,9 @@ class Timing(NamedTuple):
 
 
 def best(call):
-    """The least time of up to 200 calls, within about 30 ms."""
+    """The least time of up to 200 calls, within about 30 ms. The first may have to compile."""
     found, end = [], time.perf_counter() + 0.03
-    while (
-        not found
-        or (len(found) < 2 and found[0] < 2)
-        or (len(found) < 200 and time.perf_counter() < end)
-    ):
+    while len(found) < 2 or (len(found) < 200 and time.perf_counter() < end):
         start = time.perf_counter()
         call()
         found.append(time.perf_counter() - start)

@@ -89,7 +89,10 @@ def minimise(
         best = min(best, (size, c, value), key=lambda entry: entry[0])
         if (idle > _PATIENCE and best[0] <= PROMISED) or np.abs(c).max() > horizon:
             break
-        found = _search(geometry, evaluate, c, value, step, max(mix @ gram[0], 0))
+        # The value is about half a squared distance, so a step far beyond that is a bad guess.
+        longest = 8 + 4 * np.sqrt(abs(value))
+        share = longest / max(np.sqrt(abs(mix @ gram @ mix)), longest)
+        found = _search(geometry, evaluate, c, value, share * step, share * max(mix @ gram[0], 0))
         if found is None and not len(history):
             break
         if found is None:
