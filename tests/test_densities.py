@@ -254,3 +254,12 @@ def test_a_rule_that_settles_by_chance_is_tried_again():
     x = np.linspace(-5, 40, 450_001)
     overlap = np.exp(sum(stats.gumbel_r.logpdf(x, *point) for point in (p, q)) / 2).sum() * 1e-4
     assert sg.load("gumbel").bhattacharyya(p, q) == pytest.approx(-np.log(overlap), rel=1e-9)
+
+
+def test_a_chernoff_exponent_near_an_end():
+    gumbel = sg.load("gumbel")
+    p, q = [4.730701784734207, 0.0774088564392836], [2.2000487457547893, 0.37565868606423736]
+    alpha = np.linspace(0.005, 0.1, 2000)
+    gaps, found = gumbel.bhattacharyya(p, q, alpha), gumbel.chernoff(p, q)
+    assert found.information == pytest.approx(gaps.max(), rel=1e-7)
+    assert found.alpha == pytest.approx(alpha[gaps.argmax()], abs=5e-5)

@@ -25,6 +25,7 @@ from symgeo.runtime.tiers import DOUBLE, Floats, Runner
 from symgeo.sets.features import Kernel, constants_of, grouped, hoist
 
 EDGE = 2.0**-53  # How near α comes to 0 or 1, where the maximum lies if the supports differ
+_LIFT = 2  # Added to an α from integrals, which have no tier to give one near 0 its own digits
 _QUICK_STEPS, _STEPS = 24, 200
 _CLOSE, _TOLERANCE = 2.0**-19, 2e-9  # Newton's last step; the error after it is about its square.
 _FIRST_STATE = np.array([[0.5, 0.0, 1.0, 1.0]])  # α, its bracket, and the last step
@@ -70,7 +71,8 @@ class _Solver:
             gap, slope, bend = _derivatives(f, flat, p, q, *alpha)
             # J″ is 0 between points that are equal, or that share a single outcome.
             step = separation(slope / (2.0**-20 * gap - bend + Fraction(2) ** -1000))
-            return [separation(gap), alpha[0] + ops.where(gap > INFINITE, 0, step)]
+            target = alpha[0] + ops.where(gap > INFINITE, 0, step)
+            return [separation(gap), target if flat else ops.where(target < -1, -1, target) + _LIFT]
 
         arguments = {**signature.arguments, "alpha": number("alpha")}
         traced = program(replace(signature, arguments=arguments), newton)
@@ -122,7 +124,7 @@ class _Solver:
             gap, target = np.empty(len(alpha)), np.empty(len(alpha))
             failed = runner.run(len(alpha), [*arrays, alpha, *fixed, gap, target])
             target[failed >> 2] = np.nan
-            return gap, target
+            return gap, target if self.flat else target - _LIFT
 
         def solve(*arrays: Floats) -> tuple[Any, Any]:
             alpha = self._approach(arrays, sizes) if self.flat else np.full(len(arrays[0]), 0.5)
