@@ -115,7 +115,7 @@ def test_a_read_only_installation_and_an_upgrade(tmp_path):
     assert upgraded + np.log(2) == VALUE
 
 
-def test_ctrl_c_stops_the_remaining_blocks(monkeypatch):
+def test_ctrl_c_stops_the_remaining_blocks(monkeypatch, request):
     """The interrupt arrives in the calling thread, between two of its blocks."""
     gamma, parallel, done, planned = manifold("gamma"), threads.parallel, [], []
 
@@ -129,6 +129,8 @@ def test_ctrl_c_stops_the_remaining_blocks(monkeypatch):
         planned.append(len(tasks))
         return parallel(counted, tasks)
 
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # Background jobs ignore it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     gamma.fisher_rao(P[:8], Q[:8])
     monkeypatch.setattr(threads, "parallel", interrupted)
     with pytest.raises(KeyboardInterrupt):
