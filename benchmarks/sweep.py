@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import sweep_families
 import sweep_spaces
-from baselines import NoBaseline
+from plain_family import NoBaseline
 from timing import duration, histograms, scalars, times
 
 import symgeo as sg

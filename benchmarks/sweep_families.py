@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from baselines import Cone, Plain
+from baselines_cone import Cone
+from baselines_sets import Plain
 from plain import spied
 from timing import Case
 

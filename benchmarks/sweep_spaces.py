@@ -4,7 +4,8 @@ import functools
 
 import numpy as np
 import sympy as sp
-from baselines import WALK, ratios
+from baselines_cone import ratios
+from baselines_sets import WALK
 from scipy import special
 from timing import Case
 

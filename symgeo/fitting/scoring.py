@@ -17,6 +17,7 @@ from symgeo.runtime.pointwise import Pointwise, Result, formula_method
 from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.average import Average
+from symgeo.sets.points import spaced_picks
 
 _STEPS, _SWEEPS = 150, 40
 _SKETCH = 1024  # Observations that the start is chosen by
@@ -130,7 +131,7 @@ class Climb:
         """The best that changing one or two coordinates at a time to a guess can reach."""
         family, data, weights = self.family, self.x, self.weights
         if len(data) > _SKETCH:  # Draw by weight, and keep the extremes, which bound a support.
-            draws = np.searchsorted(np.cumsum(weights), (np.arange(_SKETCH) + 0.5) / _SKETCH)
+            draws = spaced_picks(weights, _SKETCH)
             data = data[np.r_[draws, data.argmin(axis=0), data.argmax(axis=0)]]
             weights = np.full(len(data), 1 / len(data))
         order = np.argsort(data.reshape(len(data), -1)[:, 0])

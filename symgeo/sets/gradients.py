@@ -9,7 +9,7 @@ from symgeo.graph.divergences import FORMS
 from symgeo.graph.node import Node, like, substitute
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
-from symgeo.runtime.program import separation
+from symgeo.runtime.program import vanishing
 from symgeo.runtime.space import Point, number
 from symgeo.sets.average import Average
 
@@ -33,11 +33,11 @@ class Gradients:
         """(x, c, α) ↦ the pull of each point, with the accuracy of any closed form."""
         f = self.f
 
-        def build(x: Point, c: Point, alpha: Point) -> list[Node]:
-            return [*map(separation, self._pull(c, self._terms(x, c, *alpha)[1]))]
+        def build(x: Point, c: Point, alpha: Point) -> Point:
+            return self._pull(c, self._terms(x, c, *alpha)[1])
 
         signature = f.signature("centroid", f.tangents, x=f.space, c=f.space, alpha=_ALPHA)
-        return formula_method(signature, build, entrywise=False)
+        return formula_method(signature, vanishing(build), entrywise=False)
 
     def _mean(self, saturating: bool) -> Average:
         """The mean value and then the mean pull; if `saturating`, those of −log Σ w e^(−value)."""

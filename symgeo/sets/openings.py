@@ -12,7 +12,7 @@ from symgeo.runtime.tiers import Floats
 from symgeo.sets.descent import minimise
 from symgeo.sets.frame import Frame
 from symgeo.sets.objectives import Distance, Jensen, Objective, Sided, objective
-from symgeo.sets.points import PointSet
+from symgeo.sets.points import PointSet, spaced_picks
 from symgeo.sets.products import Products
 from symgeo.sets.weighing import weighted
 
@@ -29,14 +29,6 @@ def _tidy(space: Space, p: Any) -> Any:
         x = x / x.sum() if block.simplex else x - x.mean() if block.centred else x
         values[k] = np.array(x - block.period * np.rint(x / block.period) if block.period else x)
     return space.point([np.array(values)] if space.packed else values)
-
-
-def _picks(weights: Floats, count: int) -> Any:
-    """Indices that are evenly spaced in the weight."""
-    shares = (np.arange(count) + 0.5) / count
-    if not weights.strides[0]:
-        return (shares * len(weights)).astype(int)
-    return np.searchsorted(np.cumsum(weights), shares)
 
 
 def sided_means(m: Any, P: PointSet, weights: Floats) -> list[Floats]:
@@ -57,7 +49,7 @@ def _candidates(goal: Objective, frame: Frame, P: PointSet, weights: Floats) -> 
         starts.append(frame.rows.flat(m.inductive_mean(*ends, errors="nan")))
     else:
         count = 3 if goal.name in ("fisher_rao", "kl", "jeffreys") else _CANDIDATES
-        starts.extend(frame.data[np.unique(_picks(weights, count))])
+        starts.extend(frame.data[np.unique(spaced_picks(weights, count))])
     return frame.interior(np.array(starts))
 
 
@@ -114,7 +106,7 @@ def openings(
         frame = Frame(goal.m, P, goal.alpha)
         if isinstance(goal, Distance) and goal.alpha == 0 and len(P) > 4 * _SKETCH:
             # A distance is never infinite, so a part of the set tells where to start.
-            some = P.subset(_picks(weights, _SKETCH))
+            some = P.subset(spaced_picks(weights, _SKETCH))
             own, starts = openings(goal, some, np.full(len(some), 1 / len(some)), rank)
             if own is not None:
                 return frame, starts

@@ -127,3 +127,11 @@ def read_weights(weights: Any, count: int) -> Floats:
     scaled = array / largest  # The sum cannot overflow now.
     scaled /= scaled.sum(axis=-1, keepdims=True)
     return scaled
+
+
+def spaced_picks(weights: Floats, count: int) -> Any:
+    """Indices that are evenly spaced in the weight, which sums to 1."""
+    shares = (np.arange(count) + 0.5) / count
+    if not weights.strides[0]:
+        return (shares * len(weights)).astype(int)
+    return np.searchsorted(np.cumsum(weights), shares)
