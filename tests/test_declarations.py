@@ -81,8 +81,10 @@ def test_constants_are_checked():
 
 
 def test_a_new_constant_reuses_the_kernel():
-    kernels = [sg.load("binomial", trials=trials)._kl.work(()).first for trials in (3, 4)]
-    assert kernels[0] is kernels[1]
+    kernels = [
+        sg.load("binomial", trials=trials)._kl.work(()).kernel("first").address for trials in (3, 4)
+    ]
+    assert kernels[0] == kernels[1]
 
 
 NAMES = [

@@ -23,8 +23,8 @@ def evaluate(geometry: Geometry, roots: Sequence[Node], samples: Sequence[Sample
     kernel = compile_rows(
         cache.digest("samples", *(node.digest for node in (*variables, *roots))),
         lambda: RowFormula([variables], [expanded(roots)], as_node(DONE), ()),
-        2, along=False,
-    )  # fmt: skip
+        along=False,
+    )
     values, rows = np.empty((len(points), len(roots))), np.empty(len(points), dtype=np.int64)
     kernel(len(points), rows, rows[:0], points.ravel(), values.ravel())
     return values

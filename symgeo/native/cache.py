@@ -105,8 +105,8 @@ def _through_stub(key: str, body: Any, arity: int, decorator: Callable[..., Any]
         return sys.modules[name].compiled
 
 
-def _entry_point(key: str, body: Any, signature: Any) -> Any:
-    jit = numba.njit(signature, cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+def _entry_point(key: str, body: Any, signature: Any, nogil: bool = True) -> Any:
+    jit = numba.njit(signature, cache=True, nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)
     return _through_stub(key, body, len(signature.args), jit)
 
 
@@ -122,12 +122,14 @@ def _as_intrinsic(write_code: Callable[..., Any], signature: Any) -> Any:
     return intrinsic(body)
 
 
-def traced_function(key: str, write_code: Callable[..., Any], signature: Any) -> Callable[..., Any]:
+def traced_function(
+    key: str, write_code: Callable[..., Any], signature: Any, *, nogil: bool = True
+) -> Callable[..., Any]:
     """Compile what `write_code(context, *arguments)` writes over lanes, for calls from Python.
 
     The result skips Numba's dispatch, so the caller answers for the arguments' types.
     """
-    dispatcher = _entry_point(key, _as_intrinsic(write_code, signature), signature)
+    dispatcher = _entry_point(key, _as_intrinsic(write_code, signature), signature, nogil)
     return dispatcher.get_overload(signature)
 
 

@@ -17,15 +17,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from llvmlite import ir
-from numba import types
 
 from symgeo.graph.node import CONDITIONS, OPEN, Dim, Node, dependents, walk
 from symgeo.native import cache
-from symgeo.native.buffers import FLOATS, INTEGERS
 from symgeo.native.control import Cell, loop, when
 from symgeo.native.emit import Emitter, compensated
+from symgeo.native.entry import KERNEL, bound
 from symgeo.native.lanes import DOUBLE, WIDTH, Int, Lanes, builder, shuffle, splat, where
 from symgeo.native.memory import (
+    POINTER,
     Across,
     Along,
     Buffer,
@@ -36,6 +36,7 @@ from symgeo.native.memory import (
     scatter,
     store,
 )
+from symgeo.native.objects import Words
 from symgeo.native.twofold import Twofold
 
 DONE = -1
@@ -51,30 +52,29 @@ class RowFormula:
 
 
 def compile_rows(
-    key: str, formula: Callable[[], RowFormula], arrays: int, *, summed: bool = False,
-    **options: Any,
-) -> Callable[..., int]:  # fmt: skip
+    key: str, formula: Callable[[], RowFormula], *, summed: bool = False, **options: Any
+) -> Callable[..., int]:
     """`formula` is called only if the cache has nothing under `key`."""
-    signature = types.int64(types.int64, INTEGERS, INTEGERS, *[FLOATS] * arrays)
 
-    def write(context: Any, count: ir.Value, *values: ir.Value) -> ir.Value:
-        opened = [[builder().extract_value(value, k) for k in (0, 1)] for value in values]
+    def write(context: Any, count: ir.Value, table: ir.Value) -> ir.Value:
         writer = _Summer if summed else _Writer
-        return writer(formula(), Int(count), opened, **options).write().value
+        return writer(formula(), Int(count), Words(table), **options).write().value
 
     key = cache.digest(key, repr((summed, sorted(options.items()))))
-    return cache.traced_function(key, write, signature)
+    return bound(cache.traced_address(key, write, KERNEL))
 
 
 class _Writer:
     def __init__(
-        self, formula: RowFormula, count: Int, arrays: list[Any], *,
+        self, formula: RowFormula, count: Int, table: Words, *,
         along: bool, listed: bool = False, twofold: bool = False, shared: tuple[int, ...] = (),
     ) -> None:  # fmt: skip
         self.formula, self.count, self.first = formula, count, Int.of(0)
         self.along, self.listed, self.twofold, self.shared = along, listed, twofold, shared
-        (self.list, _), (sizes, _), *given = arrays
-        self.inputs = [(data, Int(length)) for data, length in given[: len(formula.inputs)]]
+        self.list, sizes = (Words.at(table[k]).value for k in (0, 2))
+        places = range(4, 4 + 2 * (len(formula.inputs) + len(formula.outputs)), 2)
+        given = [(builder().inttoptr(table[k].value, POINTER), table[k + 1]) for k in places]
+        self.inputs = given[: len(formula.inputs)]
         self.outputs = [data for data, _ in given[len(formula.inputs) :]]
         self.roots = [formula.code, *(node for group in formula.outputs for node in group)]
         known = {dim: Int(load(sizes, i)) for i, dim in enumerate(formula.dims)}

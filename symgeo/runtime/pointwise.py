@@ -12,15 +12,14 @@ import numpy as np
 
 from symgeo.errors import ConvergenceError, DomainError
 from symgeo.graph.node import Dim, Node, Shape, all_of, as_node
+from symgeo.native.entry import direct
 from symgeo.runtime.batch import Batch
 from symgeo.runtime.elsewhere import Elsewhere
 from symgeo.runtime.program import INVALID, OUTSIDE, Program
-from symgeo.runtime.shortcuts import numeric, shared_work
+from symgeo.runtime.sharing import LEAST_SAVING, shared_work
 from symgeo.runtime.space import Space
 from symgeo.runtime.tiers import Failures, Floats, Runner
 
-_FLOAT, _INTEGER = np.dtype(float), np.dtype(np.int64)
-_ARRAY, _EMPTY = np.ndarray, np.empty
 _PLANS = 256
 _SHAPE = operator.attrgetter("shape")
 _HINT = 'Pass errors="nan" to skip such points.'
@@ -70,8 +69,6 @@ class Pointwise:
     def __init__(self, signature: Signature, prepare: Callable[[Mapping[Dim, int]], Work]) -> None:
         self.signature = signature
         self._spaces = list(signature.arguments.items())
-        self._parts = [len(space.axes) for _, space in self._spaces]
-        self._simple = max(self._parts) == 1
         self._owners = [name for name, space in self._spaces for _ in space.axes]
         self._axes = [axes for _, space in self._spaces for axes in space.axes]
         self._fixed = (
@@ -81,7 +78,8 @@ class Pointwise:
         self._results = result.axes if isinstance(result, Space) else (result,)
         self.work = functools.lru_cache(maxsize=64)(lambda sizes: prepare(dict(sizes)))
         self._plan = functools.lru_cache(maxsize=_PLANS)(self._make_plan)
-        self._direct: dict[Any, Any] = {}
+        self._direct: Callable[[Any], Any] = lambda args: None
+        self._latest: tuple[Any, int] = None, 0  # The runner behind it, and how many tiers it had
 
     def _make_plan(self, *shapes: tuple[int, ...]) -> Plan:
         fixed = [array.shape for array in self._fixed]
@@ -106,52 +104,37 @@ class Pointwise:
 
     def __call__(self, *args: Any, errors: str = "raise", beyond: float | None = None) -> Any:
         """`beyond`, if given, is the result of the rows whose requirements fail."""
-        # A small call on clean arrays takes a microsecond, so every step here counts.
-        arrays: Any = args
-        key: Any = (errors,)
-        for arg in args:
-            if type(arg) is _ARRAY and arg.dtype is _FLOAT and self._simple:
-                key += (arg.shape,)
-            else:
-                arrays, key = numeric(args, errors, self._parts)
-                break
-        direct = self._direct.get(key)
-        if direct is None:
-            return self._any(args, key, errors, beyond)
-        kernel, count, sizes, shape, plan = direct
-        out, rows = _EMPTY(shape), _EMPTY(count, _INTEGER)
-        try:
-            left = kernel(count, rows, sizes, *arrays, *self._fixed, out)
-        except ValueError:  # An array is not contiguous.
-            return self._any(args, None, errors, beyond)
-        if left:
-            failures = plan[1].refine(rows[:left], [*arrays, *self._fixed, out])
-            self._settle(failures, plan[0], arrays, [out], errors, beyond)
-        return out if shape else out[()]
-
-    def _any(self, args: Sequence[Any], key: Any, errors: str, beyond: float | None) -> Any:
-        """A call on any arguments. If it is small, the next with this `key` skips the planning."""
+        if (errors == "raise" or errors == "nan") and (found := self._direct(args)) is not None:
+            return found
         try:
             arrays = self.arrays(args)
         except Elsewhere as found:
             return found.run(self, args, errors, beyond)
-        batch, work, shapes, small, run = plan = self._plan(*map(_SHAPE, arrays))
+        batch, work, shapes, small, run = self._plan(*map(_SHAPE, arrays))
         if errors != "raise" and errors != "nan":
             raise ValueError(f'errors must be "raise" or "nan", got {errors!r}')
-        outputs = [*map(_EMPTY, shapes)]
+        outputs = [*map(np.empty, shapes)]
         if small:
             clean = batch.as_rows(arrays)
             failures = work.run(batch.count, clean + self._fixed + outputs)
-            if key and batch.flat and len(shapes) == 1 and isinstance(work, Runner):
-                if len(self._direct) >= _PLANS:
-                    self._direct.clear()
-                self._direct[key] = work.first, batch.count, work.size_array, shapes[0], plan
+            if isinstance(work, Runner) and not work.shared:
+                self._remember(work, batch)
         else:
             failures = batch.map(work.run, work.cost, [*arrays, *self._fixed], outputs, run)
         self._settle(failures, batch, arrays, outputs, errors, beyond)
         if len(outputs) == 1:
             return outputs[0] if shapes[0] else outputs[0][()]
         return tuple([array if array.ndim else array[()] for array in outputs])
+
+    def _remember(self, work: Runner, batch: Batch) -> None:
+        """Let later small calls at these sizes run in compiled code from start to end."""
+        if self._latest != (latest := (work, len(work.compiled))):
+            arguments = [[*map(batch.resolve, space.axes)] for _, space in self._spaces]
+            results, rows = [*map(batch.resolve, self._results)], int(LEAST_SAVING / work.cost)
+            self._direct = direct(
+                work.compiled, max(rows, 1), arguments, results, work.size_array, self._fixed
+            )
+            self._latest = latest
 
     def _settle(
         self, failures: Failures, batch: Batch, arrays: Sequence[np.ndarray],

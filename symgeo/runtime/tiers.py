@@ -70,38 +70,41 @@ class Runner:
     def __init__(
         self, program: Program, sizes: Mapping[Dim, int], shared: tuple[int, ...] = ()
     ) -> None:
-        self.program, self.sizes, self._shared = program, sizes, shared
+        self.program, self.sizes, self.shared = program, sizes, shared
         self.size_array = np.array([sizes[dim] for dim in program.dims], dtype=np.int64)
         shapes = [[int(sizes.get(d, d)) for d in node.shape] for node in program.nodes]
         self._along = runs_along(shapes)
         own = [x for k, group in enumerate(program.inputs) if k not in shared for x in group]
         self.cost = row_cost(dependents(program.nodes, own) if shared else program.nodes, sizes)
         self.sharing = functools.cache(functools.partial(Runner, program, sizes))
-        self._kernel = functools.cache(self._compile)
+        self._kernels: dict[str, Callable[..., int]] = {}
 
     def _compile(self, tier: str) -> Callable[..., int]:
         program, first, twofold = self.program, tier == "first", tier in PRECISE
         return compile_rows(
             cache.digest(program.key, tier),
             functools.partial(tier_formula, program, tier),
-            len(program.inputs) + len(program.outputs),
             along=self._along,
             listed=not first,
             twofold=twofold,
-            shared=self._shared if first else (),
+            shared=self.shared if first else (),
         )
 
-    @functools.cached_property
-    def first(self) -> Callable[..., int]:
-        return self._kernel("first")
+    def kernel(self, tier: str) -> Callable[..., int]:
+        return self._kernels.get(tier) or self._kernels.setdefault(tier, self._compile(tier))
+
+    @property
+    def compiled(self) -> list[Callable[..., int]]:
+        """The kernels of the tiers that rows have needed so far, in order."""
+        return [*self._kernels.values()]
 
     def run(self, count: int, arrays: Sequence[Floats]) -> Failures:
         """Fill the outputs, which follow the inputs among the C-ordered `arrays`."""
         rows = np.empty(count, _INTEGER)
-        left = self.first(count, rows, self.size_array, *arrays)
-        return self.refine(rows[:left], arrays) if left else _NONE
+        left = self.kernel("first")(count, rows, self.size_array, *arrays)
+        return self._refine(rows[:left], arrays) if left else _NONE
 
-    def refine(self, rows: Failures, arrays: Sequence[Floats]) -> Failures:
+    def _refine(self, rows: Failures, arrays: Sequence[Floats]) -> Failures:
         """Take the rows that the first tier listed through the others."""
         failed = []
         for tier in self.program.later_tiers:
@@ -116,7 +119,7 @@ class Runner:
 
                 rows = resolve(self.program, self.sizes, rows, [*map(np.ravel, arrays)])
             else:
-                rows = rows[: self._kernel(tier)(len(rows), rows, self.size_array, *arrays)]
+                rows = rows[: self.kernel(tier)(len(rows), rows, self.size_array, *arrays)]
         return np.concatenate([*failed, rows])
 
 
@@ -128,8 +131,7 @@ def evaluate_plainly(
     inputs, dims = [(x,) for x in values], [dim for dim in sizes if isinstance(dim, str)]
     key = cache.digest(*(x.digest for x in (*values, *roots)), repr((len(values), dims)))
     formula = RowFormula(inputs, outputs, as_node(DONE), dims)
-    arrays = len(inputs) + len(outputs)
-    kernel = compile_rows(key, lambda: formula, arrays, along=True)
+    kernel = compile_rows(key, lambda: formula, along=True)
     results = [np.empty([int(sizes.get(dim, dim)) for dim in root.shape]) for root in roots]
     flat = [*(np.array(x, dtype=float, order="C") for x in values.values()), *results]
     kernel(1, np.empty(1, np.int64), np.array([sizes[dim] for dim in dims], np.int64), *flat)

@@ -81,7 +81,7 @@ class Kernel:
         key = key_of(*self.inputs, (), *self.outputs, (self._code,))
         formula = RowFormula(self.inputs, self.outputs, self._code, self._dims)
         return compile_rows(
-            cache.digest("sets", key), lambda: formula, len(self.inputs) + len(self.outputs),
+            cache.digest("sets", key), lambda: formula,
             along=along, listed=self._listed, summed=self._summed, shared=self.shared,
         )  # fmt: skip
 

@@ -120,7 +120,9 @@ def sweep(geometry: Geometry, constants: Mapping[Node, float]) -> None:
     program = Program(tuple((y,) for y in inputs), (), (), valid, requires)
     runner, rows = Runner(program, domain.sizes), np.empty(_SWEEP, dtype=np.int64)
     rows = rows[
-        : runner.first(_SWEEP, rows, runner.size_array, *(x.ravel() for x in inputs.values()))
+        : runner.kernel("first")(
+            _SWEEP, rows, runner.size_array, *(x.ravel() for x in inputs.values())
+        )
     ]
     suspects = rows[rows & 3 == OUTSIDE] >> 2
     for row in suspects[np.argsort(scales[suspects])][:12]:
