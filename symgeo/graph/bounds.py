@@ -36,7 +36,7 @@ def magnitude(x: Node) -> Node:
     return abs(coarse(x))
 
 
-def _fma(a: Node, b: Node, c: Node) -> Node:
+def fma(a: Node, b: Node, c: Node) -> Node:
     return c if ZERO in (a, b) else a * b if c is ZERO else make("fma", a, b, c)
 
 
@@ -162,8 +162,8 @@ class Bounds:
             case "div":
                 divisor = magnitude(args[1])
                 if errors[1] is not ZERO:  # A divisor that may be 0 leaves no bound at all.
-                    divisor = ops.maximum(_fma(as_node(-self.unit), errors[1], divisor), 0)
-                passed = _fma(magnitude(value), errors[1], errors[0]) / divisor
+                    divisor = ops.maximum(fma(as_node(-self.unit), errors[1], divisor), 0)
+                passed = fma(magnitude(value), errors[1], errors[0]) / divisor
                 return passed + self._rounding(value, args[0])
             case "sqrt":  # |√(x + e) − √x| ≤ e / (√x + √e), which also holds at 0
                 root = magnitude(value) + ops.sqrt(errors[0] * self.unit)
@@ -182,10 +182,16 @@ class Bounds:
             underflow = self.tiny if abs(a.data) < 1 else ZERO
             if self.exact_zeros:
                 underflow = where(equal(coarse(b), 0), 0, underflow)
-            return value, _fma(abs(a), eb, underflow)
-        widened = _fma(as_node(self.unit), ea, magnitude(a))  # Both factors may be pure error.
-        error = _fma(widened, eb, _fma(magnitude(b), ea, self._rounding(value, a, b)))
-        for i, j in ((0, 1), (1, 0)):  # However small a probability is, times ∞ it is ∞.
+            return value, fma(abs(a), eb, underflow)
+        widened = fma(as_node(self.unit), ea, magnitude(a))  # Both factors may be pure error.
+        error = fma(widened, eb, fma(magnitude(b), ea, self._rounding(value, a, b)))
+        return self._against_infinity(node, value, error, args, errors)
+
+    def _against_infinity(
+        self, node: Node, value: Node, error: Node, args: list[Node], errors: list[Node]
+    ) -> tuple[Node, Node]:
+        """However small a probability is, times ∞ it is ∞."""
+        for i, j in ((0, 1), (1, 0)):
             exposed = node.args[i] in self.may_be_infinite and node.args[j] in self._may_vanish
             if exposed and self.tiny is not ZERO:
                 size = magnitude(args[j])
@@ -199,24 +205,27 @@ class Bounds:
     def _own_error(self, node: Node, value: Node) -> Node:
         name = "digamma" if (node.op, node.data) == ("polygamma", 0) else node.op
         ulps, floor = self.accuracy.get(name, (4, 0))
-        return _fma(as_node(ulps), magnitude(value), as_node(ulps * floor))
+        return fma(as_node(ulps), magnitude(value), as_node(ulps * floor))
+
+    def _logarithm_error(self, given: Node, base: Node, error: Node, closed: bool) -> Node:
+        """What the error of one argument does to a logarithm."""
+        passed = error / ops.maximum(fma(as_node(-self.unit), error, magnitude(base)), 0)
+        # `maximum` turns the 0/0 of an exact 0 into 0.
+        return ops.minimum(ops.maximum(passed, 0), HOPELESS) if closed else passed
 
     def _logarithm(self, node: Node, args: list[Node], errors: list[Node]) -> tuple[Node, Node]:
-        value = rebuild(node, args)
+        value, closed = rebuild(node, args), not self._may_vanish.isdisjoint(node.args)
         bases = [1 + args[0]] if node.op == "log1p" else args
-        passed = [
-            error / ops.maximum(_fma(as_node(-self.unit), error, magnitude(base)), 0)
-            for error, base in zip(errors, bases, strict=True)
-        ]
-        if self._may_vanish.isdisjoint(node.args):
-            return value, add_all(passed) + self._own_error(node, value)
-        zeros = [equal(coarse(base), 0) for base in bases]
-        value = where(zeros[0], -self._omega, value)
-        if node.op == "log_ratio":
-            value = where(zeros[1], where(zeros[0], 0, self._omega), value)
-        # `maximum` turns the 0/0 of an exact 0 into 0.
-        finite = [ops.minimum(ops.maximum(share, 0), HOPELESS) for share in passed]
-        return value, add_all(finite) + self._own_error(node, value)
+        sources = zip(node.args, bases, errors, strict=True)
+        passed = add_all(self._logarithm_error(*source, closed) for source in sources)
+        if closed:
+            zeros = [equal(coarse(base), 0) for base in bases]
+            if node.shape and node.op != "log1p":  # A 0 would take the function's slow path.
+                value = rebuild(node, [where(z, 1, x) for z, x in zip(zeros, args, strict=True)])
+            value = where(zeros[0], -self._omega, value)
+            if node.op == "log_ratio":
+                value = where(zeros[1], where(zeros[0], 0, self._omega), value)
+        return value, passed + self._own_error(node, value)
 
     def _function(self, node: Node, value: Node, args: list[Node], errors: list[Node]) -> Node:
         error = self._own_error(node, value)
@@ -226,7 +235,7 @@ class Bounds:
             if passed is not ZERO:
                 # A first-order bound says nothing once the argument has lost its digits.
                 lost = passed * (1024 * self.unit) > magnitude(arg) + 1
-                error = where(lost, HOPELESS, _fma(slope, passed, error))
+                error = where(lost, HOPELESS, fma(slope, passed, error))
         return error
 
     def _slopes(self, node: Node, value: Node, args: list[Node]) -> list[Node]:

@@ -237,6 +237,25 @@ def all_of(conditions: Iterable[Node]) -> Node:
     return reduce(operator.and_, (make("every", c) for c in conditions), TRUE)
 
 
+def depths(roots: Iterable[Node]) -> dict[Node, int]:
+    """How many reductions and matrix operations lie under each node, at most, one in another."""
+    found: dict[Node, int] = {}
+    for node in walk(roots):
+        found[node] = max((found[arg] for arg in node.args), default=0) + (node.op in STRUCTURAL)
+    return found
+
+
+def fused(condition: Node) -> Node:
+    """The same conjunction, with one `every` for all those that a kernel meets in one loop."""
+    depth, groups = depths([condition]), dict[Any, Node]()
+    for node in walk([condition], lambda x: x.op == "and"):
+        if node.op != "and":
+            inner = node.args[0] if node.op == "every" else node
+            key = inner.shape, depth[inner]
+            groups[key] = groups.get(key, TRUE) & inner
+    return all_of(groups.values())
+
+
 def walk(roots: Iterable[Node], descend: Callable[[Node], bool] | None = None) -> list[Node]:
     """Each node once, arguments first; only the nodes that pass `descend` show their arguments."""
     order: dict[Node, None] = {}

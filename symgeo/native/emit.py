@@ -10,6 +10,7 @@ import operator
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -24,6 +25,7 @@ from symgeo.native.twofold import Twofold, two_sum
 
 _PI = Fraction("3.14159265358979323846264338327950288419716939937510")
 _LARGEST = Fraction(sys.float_info.max)
+_BRIEF = 60  # Operations in a loop for which masks are a large share of the work
 _SIMPLE: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -54,12 +56,16 @@ def _true() -> Mask:
 
 
 class Emitter:
-    """Writes the code of `roots`. `inputs` gives what is known, as lanes or as buffers."""
+    """Writes the code of `roots`. `inputs` gives what is known, as lanes or as buffers.
+
+    A root that has one of the `targets` may be computed into it.
+    """
 
     def __init__(
-        self, roots: Sequence[Node], inputs: Mapping[Node, Any], layout: Across, *, twofold: bool
-    ) -> None:
-        self.layout, self.values = layout, dict(inputs)
+        self, roots: Sequence[Node], inputs: Mapping[Node, Any], layout: Across, *,
+        twofold: bool, targets: Mapping[Node, Buffer] | None = None,
+    ) -> None:  # fmt: skip
+        self.layout, self.values, self.targets = layout, dict(inputs), targets or {}
         self.order = walk(roots, lambda node: node not in inputs)
         self.precise: set[Node] = set()
         self.stage: dict[Node, int] = {}
@@ -102,7 +108,7 @@ class Emitter:
             elif self.stage[node] != stage or node in self.values:
                 continue
             elif node.op in STRUCTURAL:
-                self.values[node] = out = self._allocate(node)
+                self.values[node] = out = self.targets.get(node) or self._allocate(node)
                 write_operation(self.layout, node, out, [self.values[x] for x in node.args])
             elif not node.shape:
                 self.values[node] = self._apply(node, [self.values[arg] for arg in node.args])
@@ -173,12 +179,20 @@ class Emitter:
         return Twofold.of(0.0), operator.add if precise else compensated
 
     def _loop(self, shape: Shape, nodes: list[Node]) -> None:
-        buffers = {node: self._allocate(node) for node in nodes if node.shape}
+        buffers = {
+            node: self.targets.get(node) or replace(self._allocate(node), padded=True)
+            for node in nodes
+            if node.shape
+        }
         rules = {node: self._reduction(node) for node in nodes if not node.shape}
         cells = {node: Cell(neutral) for node, (neutral, _) in rules.items()}
-        for index, live in self.layout.span(0, self.layout.count(shape)):
-            entries = self._entries([*buffers, *(node.args[0] for node in rules)], index, live)
-            if any(node.op in special.FUNCTIONS for node in entries):  # Else memory is the limit.
+        tops, count = [*buffers, *(node.args[0] for node in rules)], self.layout.count(shape)
+        body = [x for x in walk(tops, lambda x: x not in self.values) if x not in self.values]
+        costly = any(node.op in special.FUNCTIONS for node in body)
+        brief = not costly and not self.precise and len(body) < _BRIEF
+        for index, live in self.layout.split_span(count) if brief else self.layout.span(0, count):
+            entries = self._entries(tops, index, live)
+            if costly:  # Else memory is the limit.
                 for node in entries:
                     if node.op == "variable" and node.shape:
                         self.layout.prefetch(self.values[node], index)

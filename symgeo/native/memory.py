@@ -90,6 +90,7 @@ class Buffer:
     planes: tuple[ir.Value, ...]
     stride: Int | int
     ahead: Int | None = None  # For an argument, the distance to the next point's entries
+    padded: bool = False  # Whole vectors are written to its end, so its own loops need no mask.
 
     def map(self, read: Callable[[ir.Value], ir.Value]) -> Any:
         parts = [Lanes(read(plane)) for plane in self.planes]
@@ -142,6 +143,10 @@ class Across:
         for index in loop(start, stop):
             yield index, None
 
+    def split_span(self, stop: Int) -> Iterator[tuple[Int, Any]]:
+        """As `span` from 0. It may write its body twice, to run most of it without a mask."""
+        return self.span(0, stop)
+
     def indices(self, index: Int) -> Int:
         return index.spread()
 
@@ -175,10 +180,18 @@ class Along(Across):
         for index in loop(start, stop, WIDTH):
             yield index, lane_numbers() < stop - index
 
+    def split_span(self, stop: Int) -> Iterator[tuple[Int, Any]]:
+        for index in loop(0, stop & -WIDTH, WIDTH):
+            yield index, None
+        yield from self.span(stop & -WIDTH, stop)
+
     def indices(self, index: Int) -> Int:
         return lane_numbers() + index
 
     def load(self, buffer: Buffer, index: Int, live: Any = None) -> Any:
+        if live is None or buffer.padded:
+            return super().load(buffer, index)
+
         def read(plane: ir.Value) -> ir.Value:
             harmless = Lanes.of(1.0 if plane is buffer.planes[0] else 0.0).value
             name = f"llvm.masked.load.v{WIDTH}f64.p0"
@@ -187,6 +200,8 @@ class Along(Across):
         return buffer.map(read)
 
     def store(self, buffer: Buffer, index: Int, value: Any, live: Any = None) -> None:
+        if live is None or buffer.padded:
+            return super().store(buffer, index, value)
         for plane, part in buffer.paired(value):
             name = f"llvm.masked.store.v{WIDTH}f64.p0"
             call(name, ir.VoidType(), part, at(plane, index, DOUBLES), I32(1), live.value)

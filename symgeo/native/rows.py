@@ -29,6 +29,7 @@ from symgeo.native.memory import (
     Across,
     Along,
     Buffer,
+    at,
     gather,
     lane,
     lane_numbers,
@@ -91,13 +92,27 @@ class _Writer:
         common = self._emit(self._common(own), self._given(self.shared)) if self.shared else {}
         for first in loop(0, self.count, 1 if self.along else WIDTH):
             self.first = first
-            values = self._emit(self.roots, common | self._given(own))
-            for group, pointer in zip(self.formula.outputs, self.outputs, strict=True):
-                self._write(group, pointer, [values[node] for node in group])
+            outputs = list(zip(self.formula.outputs, self.outputs, strict=True))
+            places = {k: self._place(*output) for k, output in enumerate(outputs)}
+            targets = {outputs[k][0][0]: place for k, place in places.items() if place}
+            values = self._emit(self.roots, common | self._given(own), targets)
+            for k, (group, pointer) in enumerate(outputs):
+                if values[group[0]] is not places[k]:
+                    self._write(group, pointer, [values[node] for node in group])
             self._report(values[self.formula.code].hi, written)
 
-    def _emit(self, roots: Sequence[Node], known: Mapping[Node, Any]) -> dict[Node, Any]:
-        return Emitter(roots, known, self.layout, twofold=self.twofold).values
+    def _emit(
+        self, roots: Sequence[Node], known: Mapping[Node, Any], targets: Any = None
+    ) -> dict[Node, Any]:
+        return Emitter(roots, known, self.layout, twofold=self.twofold, targets=targets).values
+
+    def _row(self, group: Group, pointer: ir.Value) -> Buffer:
+        return Buffer((at(pointer, self._rows()[0] * self.layout.count(group[0].shape)),), 1)
+
+    def _place(self, group: Group, pointer: ir.Value) -> Buffer | None:
+        """Where a tensor can be computed in its output itself."""
+        direct = self.along and group[0].shape and not self.twofold
+        return self._row(group, pointer) if direct else None
 
     def _given(self, places: Sequence[int]) -> dict[Node, Any]:
         values: dict[Node, Any] = {}
@@ -158,9 +173,9 @@ class _Writer:
     def _write(self, group: Group, pointer: ir.Value, values: list[Any]) -> None:
         shape, layout = group[0].shape, self.layout
         if shape and self.along:
-            start = builder().gep(pointer, [(self._rows()[0] * layout.count(shape)).value])
-            for entry, live in layout.span(0, layout.count(shape)):
-                layout.store(Buffer((start,), 1), entry, layout.load(values[0], entry, live), live)
+            row = self._row(group, pointer)
+            for entry, live in layout.split_span(layout.count(shape)):
+                layout.store(row, entry, layout.load(values[0], entry, live), live)
         elif shape:
             starts = [row * layout.count(shape) for row in self._rows()]
             for entry in loop(0, layout.count(shape)):
@@ -207,6 +222,9 @@ class _Summer(_Writer):
             else:
                 for k, cell in enumerate(own):
                     store(pointer, k, self._rounded(cell.value))
+
+    def _place(self, group: Group, pointer: ir.Value) -> None:
+        return None
 
     def _rounded(self, total: Twofold) -> ir.Value:
         total = total if self.along else Along({}).combine(total, compensated)

@@ -13,10 +13,12 @@ from symgeo.graph.functions import coarse
 from symgeo.graph.node import (
     FALSE,
     TRUE,
+    ZERO,
     Dim,
     Node,
     Shape,
     all_of,
+    fused,
     has_loops,
     make,
     rewrite,
@@ -25,6 +27,7 @@ from symgeo.graph.node import (
     walk,
 )
 from symgeo.graph.ops import where
+from symgeo.graph.relative import RelativeBounds
 from symgeo.graph.scaled import Scaled, Scaling, has_exponentials
 from symgeo.native import cache
 from symgeo.native.rows import DONE, Group, RowFormula
@@ -33,6 +36,7 @@ from symgeo.native.rows import DONE, Group, RowFormula
 # is outside its domain, or the result would be.
 UNRESOLVED, INVALID, OUTSIDE = 0, 1, 2
 TOLERANCE = Fraction(2) ** -34  # 5.8e-11, inside the promised 1e-10
+_LARGEST = sys.float_info.max
 _LOG_LARGEST, _LOG_LEAST = 709.783, -745.134  # Beyond these, exp rounds to ∞ and to 0.
 
 
@@ -110,7 +114,7 @@ class Program:
         The `first` tier validates. The `scaled` one keeps exponents apart. The `final` one takes
         what it still cannot tell from 0 as 0.
         """
-        bounds = Bounds(arithmetic, self.closed)
+        bounds = (RelativeBounds if first else Bounds)(arithmetic, self.closed)
         outputs, accurate = [], TRUE
         for group, shape in zip(self.outputs, self.shapes, strict=True):
             nodes = rewrite(group, functools.partial(self._unmark, near=near))
@@ -124,7 +128,7 @@ class Program:
                 accurate &= self._accurate(values, errors, arithmetic, first)
             if arithmetic.underflow and not bounds.may_be_infinite.isdisjoint(nodes):
                 # Only huge arguments can give a true value that passes for infinity.
-                modest = all_of(magnitude(x) < 2**100 for x in _flat(self.inputs))
+                modest = fused(all_of(magnitude(x) < 2**100 for x in _flat(self.inputs)))
                 accurate &= modest | all_of(magnitude(value) <= INFINITE for value in values)
                 values = tuple(map(_saturated, values))
             outputs.append(tuple(ops.filled(value, shape) for value in values))
@@ -132,9 +136,10 @@ class Program:
         for inequality in self.requires:
             surely, surely_not = decide(inequality, bounds, final)
             holds, fails = holds & ops.every(surely), fails | ~ops.every(~surely_not)
-        code = where(fails, OUTSIDE, where(holds & accurate, DONE, UNRESOLVED))
-        if first:
-            code = where(*expanded([self.valid]), code, INVALID)
+        code = where(fails, OUTSIDE, where(fused(holds & accurate), DONE, UNRESOLVED))
+        if isinstance(bounds, RelativeBounds):
+            code = where(fused(all_of(bounds.premises)), code, UNRESOLVED)
+            code = where(fused(*expanded([self.valid])), code, INVALID)
         return RowFormula(self.inputs, outputs, code, self.dims)
 
     def _floor(self, arithmetic: Arithmetic) -> Fraction:
@@ -156,8 +161,16 @@ class Program:
             self._floor(arithmetic) + (0 if arithmetic.underflow else Fraction(2) ** -1080)
         ) / unit
         tolerance = (TOLERANCE if arithmetic.underflow else Fraction(2) ** -54) / unit
-        # A difference, so that an infinite error and value give NaN, which fails.
-        return all_of(e - tolerance * s <= floor for e, s in zip(errors, scales, strict=True))
+
+        def met(value: Node, error: Node, scale: Node) -> Node:
+            if not (value.shape and arithmetic.underflow):
+                # A difference, so that an infinite error and value give NaN, which fails.
+                return error - tolerance * scale <= floor
+            if error in (ZERO, magnitude(value)):  # At most one rounding
+                return magnitude(value) <= _LARGEST
+            return ops.every(error <= _LARGEST) & (ops.largest(error) - tolerance * scale <= floor)
+
+        return all_of(map(met, values, errors, scales))
 
     def _unmark(self, node: Node, *, near: bool) -> Node:
         if node.op not in ("divergence", "separation"):
@@ -217,7 +230,7 @@ def _within_range(x: Scaled, bounds: Bounds) -> tuple[Node, Node]:
     huge = ops.log(size - slack) + coarse(exponent) - margin > _LOG_LARGEST
     tiny = ops.log(size + slack) + coarse(exponent) + margin < _LOG_LEAST
     sound = (slack + size * doubt < TOLERANCE * size) & (magnitude(exponent) < 1400)
-    sound &= magnitude(value) <= sys.float_info.max
+    sound &= magnitude(value) <= _LARGEST
     accurate = error * bounds.unit - TOLERANCE * ops.largest(magnitude(value)) <= 0
     endless = coarse(factor) * ops.exp(magnitude(exponent) + 1000)
     value = where(huge, endless, where(tiny, 0, value))
@@ -230,6 +243,8 @@ def decide(inequality: Node, bounds: Bounds, final: bool) -> tuple[Node, Node]:
         return inequality, ~inequality
     low, high = inequality.args
     gap, error = bounds(high - low)
+    if error in (ZERO, magnitude(gap)) and bounds.unit == 2**-53:  # One rounding keeps the sign.
+        return (gap > 0, gap <= 0) if inequality.op == "less" else (gap >= 0, gap < 0)
     gap, doubt = coarse(gap), error * bounds.unit
     tied = (abs(gap) <= doubt) & (doubt < Fraction(2) ** -1080 if final else ops.equal(error, 0))
     if inequality.op == "less":

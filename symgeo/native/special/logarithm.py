@@ -48,7 +48,8 @@ def _split_any(x: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _outside(x: Lanes, least: float, most: float) -> Mask:
-    return ~((x >= least) & (x < most))
+    """By the bits: LLVM turns comparisons with the least normal into a long test of class."""
+    return (x.bits() < _bits(least)) | (x.bits() >= _bits(most))
 
 
 def _split(x: Lanes) -> tuple[Lanes, Lanes]:
