@@ -66,7 +66,7 @@ def _as_written() -> ir.Value:
     return node
 
 
-def loop(start: Int | int, stop: Int | int, step: int = 1) -> Iterator[Int]:
+def loop(start: Int | int, stop: Int | int, step: Int | int = 1) -> Iterator[Int]:
     """`for i in loop(0, n):` writes its body once, as a run-time loop."""
     counter = Cell(Int.of(start))
     with repeat(lambda: counter.value < stop):

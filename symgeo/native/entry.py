@@ -15,28 +15,24 @@ from llvmlite import ir
 from numba import types
 
 from symgeo.native import cache
+from symgeo.native.arguments import KINDS, MOST_ARRAYS, Arguments
 from symgeo.native.control import Cell, loop, when
-from symgeo.native.lanes import DOUBLE, I32, I64, Int, Mask, Value, builder
-from symgeo.native.memory import load
+from symgeo.native.lanes import I64, Int, Mask, Value, builder
 from symgeo.native.objects import OBJECT, REFERENCE, WORDS, Object, Words, api
 
 KERNEL = types.int64(types.int64, types.CPointer(types.int64))
-_KNOWN = (np.ndarray, np.float64, float, int, list, tuple, np.empty, None)
-_MOST_ARRAYS, _LONGEST_LIST = 32, 64  # Of a direct call
+_KNOWN = (*KINDS, np.empty, None)
 _MOST_TIERS, _RECORD = 4, 4  # An array's record is its rank, and up to three trailing axes.
-_ROWS, _ARGUMENTS, _RESULTS, _TIERS = range(
-    4
-)  # A plan's first words; the records follow the tiers.
+_ROWS, _ARGUMENTS, _RESULTS, _TIERS = range(4)  # A plan's first words; records follow the tiers.
 Shape = Sequence[int]
 
 
 @functools.cache
 def _entry() -> Callable[..., Any]:
-    signature = REFERENCE(REFERENCE, types.int64, REFERENCE, REFERENCE)
-
     def write(context: Any, known: Any, count: Any, target: Any, args: Any) -> ir.Value:
-        return _Writer(Object(known), Object(args)).write(Int(count), Object(target), Object(args))
+        return _Writer(Object(known), Object(args)).write(Int(count), Object(target))
 
+    signature = REFERENCE(REFERENCE, types.int64, REFERENCE, REFERENCE)
     return cache.traced_function("entry", write, signature, nogil=False)
 
 
@@ -47,7 +43,7 @@ def bound(address: int) -> Callable[..., int]:
     def kernel(count: int, *arrays: np.ndarray) -> int:
         if (result := enter(_KNOWN, count, address, arrays)) is None:
             raise TypeError("a kernel takes C-contiguous NumPy arrays")
-        return result  # type: ignore[no-any-return]
+        return int(result)
 
     kernel.address = address  # type: ignore[attr-defined]
     return kernel
@@ -59,11 +55,10 @@ def direct(
 ) -> Callable[[tuple[Any, ...]], Any]:  # fmt: skip
     """A function from a tuple of arguments to the result, or to None if the call is not simple.
 
-    `arguments` has the trailing axes of each array of each argument. A simple call has numbers,
-    short lists or C-ordered float64 arrays, whose batch shapes are equal or empty, and `kernels`
-    settle all its rows.
+    `arguments` has the trailing axes of each array of each argument. A call is simple if
+    `Arguments` reads it, and `kernels` settle all its rows.
     """
-    if sum(map(len, arguments)) + len(results) + 3 > _MOST_ARRAYS:
+    if sum(map(len, arguments)) + len(results) + 3 > MOST_ARRAYS:
         return lambda args: None
 
     def records(shapes: Sequence[Shape]) -> list[int]:
@@ -77,18 +72,17 @@ def direct(
 
 class _Writer:
     def __init__(self, known: Object, args: Object) -> None:
-        self.known = {x: known.item(k) for k, x in enumerate(_KNOWN)}
-        room = builder().alloca(I64, (2 * (args.length() + _MOST_ARRAYS)).value)
-        self.table, self.filled = Words(room), Cell(Int.of(0))
-        self.result = Cell(Object(OBJECT(None)))
+        self.known, self.args = {x: known.item(k) for k, x in enumerate(_KNOWN)}, args
+        self.table = Words(builder().alloca(I64, (2 * (args.length() + MOST_ARRAYS)).value))
+        self.filled, self.result = Cell(Int.of(0)), Cell(Object(OBJECT(None)))
         self.declined, self.end = (builder().append_basic_block(x) for x in ("declined", "end"))
 
-    def write(self, count: Int, target: Object, args: Object) -> ir.Value:
+    def write(self, count: Int, target: Object) -> ir.Value:
         with builder().if_else((count < 0).value) as (planned, plain):
             with planned:
-                _Direct(self, target).write(args)
+                _Direct(self, target).write()
             with plain:
-                self._as_given(count, target, args)
+                self._as_given(count, target)
         builder().branch(self.end)
         builder().position_at_end(self.declined)
         self.result.value.release()
@@ -98,9 +92,9 @@ class _Writer:
         builder().position_at_end(self.end)
         return self.result.value.value
 
-    def _as_given(self, count: Int, address: Object, arrays: Object) -> None:
-        for k in loop(0, arrays.length()):
-            array = arrays.item(k)
+    def _as_given(self, count: Int, address: Object) -> None:
+        for k in loop(0, self.args.length()):
+            array = self.args.item(k)
             self.require(array.is_exactly(self.known[np.ndarray]))
             self.require(array.contiguous())
             self.add_array(array)
@@ -140,22 +134,19 @@ class _Direct:
         self.writer, self.known, self.require = writer, writer.known, writer.require
         self.given, self.plan = given, given.item(0).data
         self.record = Cell(self.plan + (_TIERS + _MOST_TIERS))
-        self.batch, self.rank = Cell(self.plan), Cell(Int.of(0))
-        # For each list, its length and then its numbers
-        self.spare = Cell(Words.on_stack(_MOST_ARRAYS * (_LONGEST_LIST + 1)))
-        self.overflow = Value(builder().bitcast(Words.on_stack(1).value, I32.as_pointer()))
+        self.arguments = Arguments(self.known, self.require)
 
-    def write(self, args: Object) -> None:
-        writer = self.writer
+    def write(self) -> None:
+        writer, args = self.writer, self.writer.args
         self.require(args.length().equals(self.plan[_ARGUMENTS]))
-        writer.filled.value = Int.of(2)  # The list of rows comes first.
-        writer.add_array(self.given.item(1))
         for k in loop(0, args.length()):
-            self._read_argument(args.item(k))
+            self._read(args.item(k))
+        count = self.arguments.count(self.plan[_ROWS])
+        writer.filled.value = Int.of(2)  # The table begins with the list of rows, and the sizes.
+        writer.add_array(self.given.item(1))
+        writer.filled.value += 2 * self.arguments.arrays.value
         for k in loop(2, self.given.length()):
             writer.add_array(self.given.item(k))
-        count = self.batch.value.product(self.rank.value)
-        self.require((count > 0) & (count <= self.plan[_ROWS]))
         with builder().if_else(self.plan[_RESULTS].equals(1).value) as (one, several):
             with one:
                 writer.result.value = self._result()
@@ -163,7 +154,12 @@ class _Direct:
                 writer.result.value = results = self._new("PyTuple_New", self.plan[_RESULTS])
                 for k in loop(0, self.plan[_RESULTS]):
                     results.put(k, self._result())
-        self._run(count)
+        memory = self._new("PyMem_Malloc", (count + self.arguments.room(count)) * 8)
+        rows = Words(builder().bitcast(memory.value, WORDS))
+        self.arguments.lay_out(count, rows + count, writer.table + 4)
+        left = self._run(count, rows)
+        api("PyMem_Free", ir.VoidType(), memory)
+        self.require(left.equals(0))
 
     def _new(self, name: str, *args: Value) -> Object:
         self.require(~(made := Object.new(name, *args)).is_null())
@@ -174,7 +170,7 @@ class _Direct:
         self.record.value = record + _RECORD
         return record[0], record + 1
 
-    def _read_argument(self, arg: Object) -> None:
+    def _read(self, arg: Object) -> None:
         parts = self.record.value[0]
         self.record.value += 1
         with when(parts > 1):
@@ -184,61 +180,10 @@ class _Direct:
             part = Cell(arg)
             with when(parts > 1):
                 part.value = arg.item(k)
-            self._match(*self._read(part.value))
-
-    def _read(self, x: Object) -> tuple[Words, Int, Words]:
-        """The data, the number of axes and the shape."""
-        own = self.spare.value
-        self.spare.value = own + (_LONGEST_LIST + 1)
-        data, ndim, shape = Cell(own + 1), Cell(Int.of(0)), Cell(own)
-        with builder().if_else(x.is_exactly(self.known[np.ndarray]).value) as (array, other):
-            with array:
-                self.require(x.contiguous() & x.holds(self.known[np.float64]))
-                data.value, ndim.value, shape.value = x.data, x.ndim, x.shape
-            with other:
-                for kind, name in ((list, "List"), (tuple, "Tuple")):
-                    with when(x.is_exactly(self.known[kind])):
-                        own[0], ndim.value = x.length(name), Int.of(1)
-                        self.require(own[0] <= _LONGEST_LIST)
-                        for k in loop(0, own[0]):
-                            own[k + 1] = self._bits(x.item(k, name))
-                with when(ndim.value.equals(0)):
-                    own[1] = self._bits(x)
-        return data.value, ndim.value, shape.value
-
-    def _bits(self, x: Object) -> Int:
-        """Those of the double that a number stands for."""
-        bits = Cell(Int.of(0))
-        with builder().if_else(x.is_exactly(self.known[int]).value) as (whole, real):
-            with whole:
-                value = api("PyLong_AsLongLongAndOverflow", I64, x, self.overflow)
-                self.require(
-                    Mask(builder().icmp_signed("==", load(self.overflow.value, 0), I32(0)))
-                )
-                bits.value = Int(builder().bitcast(builder().sitofp(value, DOUBLE), I64))
-            with real:
-                self.require(x.is_exactly(self.known[float]) | x.is_exactly(self.known[np.float64]))
-                bits.value = x.number[0]
-        return bits.value
-
-    def _match(self, data: Words, ndim: Int, shape: Words) -> None:
-        rank, axes = self._next_record()
-        leading = ndim - rank
-        self.require(leading >= 0)
-        self._require_equal(shape + leading, axes, rank)
-        with when(leading > 0):
-            with when(self.rank.value.equals(0)):
-                self.batch.value, self.rank.value = shape, leading
-            self.require(self.rank.value.equals(leading))
-            self._require_equal(shape, self.batch.value, leading)
-        self.writer.add(data, shape.product(ndim))
-
-    def _require_equal(self, a: Words, b: Words, count: Int) -> None:
-        for k in loop(0, count):
-            self.require(a[k].equals(b[k]))
+            self.arguments.read(part.value, *self._next_record())
 
     def _result(self) -> Object:
-        (rank, axes), leading = self._next_record(), self.rank.value
+        (rank, axes), (leading, batch) = self._next_record(), self.arguments.batch
         made = Cell(Object(OBJECT(None)))
         with builder().if_else((rank + leading).equals(0).value) as (number, array):
             with number:
@@ -246,7 +191,7 @@ class _Direct:
                 self.writer.add(made.value.number, Int.of(1))
             with array:
                 shape = self._new("PyTuple_New", rank + leading)
-                for start, count, source in ((0, leading, self.batch.value), (leading, rank, axes)):
+                for start, count, source in ((Int.of(0), leading, batch), (leading, rank, axes)):
                     for k in loop(0, count):
                         shape.put(k + start, Object.new("PyLong_FromLongLong", source[k]))
                 made.value = Object.new("PyObject_CallOneArg", self.known[np.empty], shape)
@@ -255,16 +200,14 @@ class _Direct:
                 self.writer.add_array(made.value)
         return made.value
 
-    def _run(self, count: Int) -> None:
+    def _run(self, count: Int, rows: Words) -> Int:
         """Each tier takes the rows that are left, unless one of them has failed for good."""
-        rows, left, codes = self._new("PyMem_Malloc", count * 8), Cell(count), Cell(Int.of(0))
-        listed = Words(builder().bitcast(rows.value, WORDS))
-        self.writer.table[0] = listed.address
+        left, codes = Cell(count), Cell(Int.of(0))
+        self.writer.table[0] = rows.address
         with self.writer.released():
             for k in loop(_TIERS, _TIERS + _MOST_TIERS):
                 with when((left.value > 0) & codes.value.equals(0) & self.plan[k].differs(0)):
                     left.value = self.writer.run(self.plan[k], left.value)
                     for i in loop(0, left.value):
-                        codes.value |= listed[i] & 3
-        api("PyMem_Free", ir.VoidType(), rows)
-        self.require(left.value.equals(0))
+                        codes.value |= rows[i] & 3
+        return left.value

@@ -20,7 +20,7 @@ _BYTE = ir.IntType(8)
 OBJECT, WORDS = _BYTE.as_pointer(), I64.as_pointer()
 _HEAD = object.__basicsize__  # It ends with the type.
 # Offsets in PyArrayObject and PyArray_Descr, which NumPy's own macros compile into every extension
-_DATA, _NDIM, _SHAPE, _DTYPE, _FLAGS = (_HEAD + 8 * k for k in (0, 1, 2, 5, 6))
+_DATA, _NDIM, _SHAPE, _STRIDES, _DTYPE, _FLAGS = (_HEAD + 8 * k for k in (0, 1, 2, 3, 5, 6))
 _SCALAR_TYPE, _BYTE_ORDER, _C_CONTIGUOUS = _HEAD, _HEAD + 10, 1
 
 
@@ -124,6 +124,10 @@ class Object(Value):
     @property
     def shape(self) -> Words:
         return Words(self._field(_SHAPE, WORDS))
+
+    @property
+    def strides(self) -> Words:
+        return Words(self._field(_STRIDES, WORDS))
 
     def contiguous(self) -> Mask:
         flags = Int(builder().zext(self._field(_FLAGS, I32), I64))

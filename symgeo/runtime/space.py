@@ -119,7 +119,7 @@ class Space:
     def arrays(self, point: Any, argument: str) -> list[np.ndarray]:
         """A user's point as real arrays, which are not copied if they are numeric already."""
         if type(point) is np.ndarray and len(self.axes) == 1:
-            return [real_array(point, argument)]
+            return [point if point.dtype.kind == "f" else real_array(point, argument)]
         return [real_array(part, argument) for part in self.parts(point, argument)]
 
     def parts(self, point: Any, argument: str) -> Sequence[Any]:
@@ -136,8 +136,9 @@ class Space:
 
     def point(self, arrays: Sequence[np.ndarray]) -> Any:
         """Arrays as a user's point."""
-        parts = [array if array.ndim else array[()] for array in arrays]
-        return parts[0] if len(parts) == 1 else tuple(parts)
+        if len(arrays) == 1:
+            return arrays[0] if arrays[0].ndim else arrays[0][()]
+        return tuple([array if array.ndim else array[()] for array in arrays])
 
     def complaint(
         self, row: Sequence[np.ndarray], sizes: Mapping[Dim, int], constants: Mapping[Node, float]

@@ -30,18 +30,21 @@ class Rows:
         self._matrices = any(len(axes) == 2 for axes in trailing)
         self._periods = self.entrywise([block.period or 0.0 for block in space.blocks])
         self._periodic, self._vector = self._periods.any(), [*map(len, trailing)] == [1]
+        self._single = trailing[0] if len(trailing) == 1 else None
+        cuts = zip(self._cuts, self._cuts[1:], trailing, strict=False)
+        self._parts = [((..., slice(start, stop)), axes) for start, stop, axes in cuts]
 
     def entrywise(self, by_block: Any) -> Any:
         return np.repeat(by_block, self._lengths, axis=-1)
 
     def flat(self, point: Any) -> Floats:
-        arrays = self.space.arrays(point, "point")
-        if self._vector:
-            return arrays[0].astype(float, copy=False)
-        parts = [
-            array.reshape(*array.shape[: array.ndim - len(axes)], math.prod(axes))
-            for array, axes in zip(arrays, self._trailing, strict=True)
-        ]
+        if self._single is not None and type(point) is np.ndarray and point.dtype == float:
+            leading = point.shape[: point.ndim - len(self._single)]
+            return point if self._vector else point.reshape(*leading, self.width)
+        parts = []
+        for array, axes in zip(self.space.arrays(point, "point"), self._trailing, strict=True):
+            leading = array.shape[: array.ndim - len(axes)]
+            parts.append(array if len(axes) == 1 else array.reshape(*leading, math.prod(axes)))
         if len(parts) == 1:
             return parts[0].astype(float, copy=False)
         if len(batches := {part.shape[:-1] for part in parts}) > 1:
@@ -52,10 +55,10 @@ class Rows:
     def point(self, rows: Floats) -> Any:
         if self._vector:
             return rows
-        parts = zip(self._cuts, self._cuts[1:], self._trailing, strict=False)
-        return self.space.point(
-            [rows[..., a:b].reshape(rows.shape[:-1] + axes) for a, b, axes in parts]
-        )
+        leading = rows.shape[:-1]
+        if self._single is not None:
+            return rows.reshape(leading + self._single)[()]
+        return tuple([rows[index].reshape(leading + axes)[()] for index, axes in self._parts])
 
     @functools.cached_property
     def _mirror(self) -> Any:
