@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 
-from symgeo.geometry import cone, spectrum
+from symgeo.geometry import cone, small, spectrum, stacks
 from symgeo.native.rows import DONE
 from symgeo.runtime.program import OUTSIDE
 
@@ -162,3 +162,34 @@ def test_a_point_beyond_the_range_of_doubles_is_no_result():
     p = np.broadcast_to(np.eye(2), (3, 2, 2))
     codes = cone.exp(p, p * np.array([1.0, 800.0, -800.0])[:, None, None])[1]
     assert codes.tolist() == [DONE, OUTSIDE, OUTSIDE]
+
+
+@pytest.mark.parametrize("spread", [0.5, 3.0, 6.0])
+@pytest.mark.parametrize("units", [0, 1, 6])
+def test_the_quick_way_knows_when_it_is_right(spread, units):
+    """Congruent ends, with repeated and unit ratios, up to and past what it can resolve."""
+    rng, rows, d = np.random.default_rng(0), 6, 4
+    frames = np.linalg.cholesky(covariances(rng, rows, d))
+    frames[:2] = np.eye(d)
+    ratios = np.exp(spread * rng.choice([-1, 0, 0, 0.3, 1], (rows, 1, d)))
+    scales = 10 ** rng.uniform(-units, units, (rows, d))
+    p, q = (scaled(frames * x @ frames.mT, scales) for x in (1, ratios))
+    v, t = scaled(rng.normal(size=p.shape), scales), rng.uniform(-1, 2, rows)
+    want = [exact(*given)[1:] for given in zip(p, q, v, t, strict=True)]
+    for k, (name, last) in enumerate([("log", ()), ("geodesic", (t,)), ("transport", (v,))]):
+        got, doubtful = small.solve(name, p, q, *last)
+        sure = np.delete(np.arange(rows), doubtful)
+        assert_close(got[sure], [want[row][k] for row in sure])
+        assert spread > 1 or units or len(sure) == rows
+
+
+@pytest.mark.parametrize("d", [1, 2, 3, 7, 30])
+def test_eigenvectors(d):
+    rng = np.random.default_rng(d)
+    turn = np.linalg.qr(rng.normal(size=(27, d, d)))[0]
+    turn[:5], turn[5:9, 0], turn[5:9, :, 0] = np.eye(d), 0, 0
+    values = rng.choice([-1, 0, 1e-20, 1e-9, 1, 1 + 1e-12, 3], (27, 1, d))
+    a = turn * values @ turn.mT * 10.0 ** rng.integers(-250, 250, (27, 1, 1))
+    found, vectors = (np.moveaxis(x, -1, 0) for x in stacks.eigh(np.moveaxis(a, 0, -1)))
+    assert_close(vectors * found[:, None] @ vectors.mT, a, 1e-13)
+    assert abs(vectors @ vectors.mT - np.eye(d)).max() < 1e-13

@@ -92,7 +92,7 @@ def test_blocked_matrix_operations(d):
 @pytest.mark.parametrize("spread", [1.0, 1e5])
 def test_geodesics_of_large_covariances(spread):
     """Both ends are congruent to diagonal matrices, for which the geodesic is entrywise."""
-    m, rng, d = sg.load("centered_mvn"), np.random.default_rng(0), 40
+    m, rng, d = sg.load("centered_mvn"), np.random.default_rng(0), 70
     frame, logs = np.linalg.cholesky(covariances(1, d, 1)[0]), rng.uniform(-1, 1, d)
     logs[0] += np.log(spread)
 

@@ -4,16 +4,16 @@ Matrices are `(rows, d, d)`. Each function returns its result and then a code fo
 """
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symgeo.geometry import dense, lapack, pencil, precision, spectrum
+from symgeo.geometry import dense, pencil, precision, small, spectrum
 from symgeo.geometry import stacks as st
 from symgeo.geometry.precision import Stack
 from symgeo.native.rows import DONE
+from symgeo.runtime.pointwise import all_done
 from symgeo.runtime.program import OUTSIDE
 from symgeo.runtime.threads import check_interrupt
 from symgeo.runtime.tiers import Floats
@@ -32,7 +32,7 @@ def distance(p: Floats, q: Floats) -> Solution:
         values = spectrum.measure(spectrum.length, p, q)
     else:
         values = np.array([*map(_large_distance, p, q)])
-    codes, doubtful = np.full(len(p), DONE), np.flatnonzero(np.isnan(values))
+    codes, (doubtful,) = all_done(len(p)), np.isnan(values).nonzero()
     if len(doubtful):
         values[doubtful], codes[doubtful] = precision.solve(_distance, p[doubtful], q[doubtful])
     return values, codes
@@ -40,42 +40,37 @@ def distance(p: Floats, q: Floats) -> Solution:
 
 def exp(p: Floats, v: Floats) -> Solution:
     """P exp(P⁻¹V)."""
-    return representable(_solve(dense.exp, _exp, p, v))
+    return representable(_solve("exp", _exp, p, v))
 
 
 def log(p: Floats, q: Floats) -> Solution:
     """P log(P⁻¹Q)."""
-    return _solve(dense.log, _log, p, q)
+    return _solve("log", _log, p, q)
 
 
 def geodesic(p: Floats, q: Floats, t: Floats) -> Solution:
     """P (P⁻¹Q)ᵗ."""
-    return representable(_solve(dense.geodesic, _geodesic, p, q, t))
+    return representable(_solve("geodesic", _geodesic, p, q, t))
 
 
 def transport(p: Floats, q: Floats, v: Floats) -> Solution:
     """T V Tᵀ with T = (Q P⁻¹)^½."""
-    return _solve(dense.transport, _transport, p, q, v)
+    return _solve("transport", _transport, p, q, v)
 
 
-def _solve(quick: Callable[..., Floats], careful: precision.Algorithm, *arrays: Floats) -> Solution:
-    if arrays[0].shape[-1] < dense.SMALLEST:
-        return precision.solve(careful, *arrays)
-    out, codes = np.empty_like(arrays[0]), np.full(len(arrays[0]), DONE)
-    with lapack.single_threaded(), np.errstate(all="ignore"):
-        for row, given in enumerate(zip(*arrays, strict=True)):
-            check_interrupt()
-            out[row] = quick(*given)
-        rows = np.flatnonzero(~np.isfinite(out).all(axis=(1, 2)))
-        if len(rows):
-            out[rows], codes[rows] = precision.solve(careful, *(x[rows] for x in arrays))
+def _solve(name: str, careful: precision.Algorithm, *arrays: Floats) -> Solution:
+    quick = small.solve if arrays[0].shape[-1] < dense.SMALLEST else dense.solve
+    (out, rows), codes = quick(name, *arrays), all_done(len(arrays[0]))
+    if len(rows):
+        out[rows], codes[rows] = precision.solve(careful, *(x[rows] for x in arrays))
     return out, codes
 
 
 def representable(solution: Solution) -> Solution:
     """Fail the rows whose matrix, the last result, has underflowed out of the cone."""
     *_, matrices, codes = solution
-    codes[(codes == DONE) & (matrices.diagonal(axis1=1, axis2=2) <= 0).any(axis=1)] = OUTSIDE
+    if np.count_nonzero(lost := matrices.diagonal(0, 1, 2) <= 0):
+        codes[(codes == DONE) & lost.any(axis=1)] = OUTSIDE
     return solution
 
 

@@ -5,14 +5,27 @@ unless the ratios of Q to P are far apart; the result is then NaN, and `pencil` 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from symgeo.geometry import lapack
+from symgeo.runtime.threads import check_interrupt
 from symgeo.runtime.tiers import Floats
 
-SMALLEST = 32  # Below it, eight matrices to the lanes are quicker.
+SMALLEST = 65  # Below it, the lanes take eight pairs in less time than LAPACK takes three.
 _SPREAD = 2.0**11  # The most that an eigenvalue's relative error may exceed a rounding by
+
+
+def solve(name: str, *arrays: Floats) -> tuple[Floats, Any]:
+    """The results of a method of `cone`, and the rows that are in doubt."""
+    method = {"exp": exp, "log": log, "geodesic": geodesic, "transport": transport}[name]
+    out = np.empty_like(arrays[0])
+    with lapack.single_threaded(), np.errstate(all="ignore"):
+        for row, given in enumerate(zip(*arrays, strict=True)):
+            check_interrupt()
+            out[row] = method(*given)  # type: ignore[operator]
+    return out, np.flatnonzero(~np.isfinite(out).all(axis=(1, 2)))
 
 
 def _symmetric(a: Floats) -> Floats:

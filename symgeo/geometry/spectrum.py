@@ -14,9 +14,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from symgeo.geometry.tiles import Index, Line, Tile, dot, factorise, opened
+from symgeo.geometry.eigen import eigenvalues, subtract_outer
+from symgeo.geometry.tiles import Tile, dot, factorise, opened
 from symgeo.native import cache, special
-from symgeo.native.control import Cell, loop, repeat, when
+from symgeo.native.control import Cell, loop
 from symgeo.native.lanes import WIDTH, Int, Lanes, copysign, fma, maximum, minimum, where
 from symgeo.native.memory import Across, gather, scatter
 from symgeo.runtime.tiers import Floats
@@ -25,9 +26,6 @@ from symgeo.runtime.tiers import Floats
 Summary = Callable[[Lanes, Tile], Lanes]
 LARGEST_IN_LANES = 112  # LAPACK takes larger matrices.
 LOSS = 2.0**16  # How many roundings of the result an eigenvalue's error may come to
-_NEGLIGIBLE = 2.0**-100  # A squared off-diagonal entry, once the largest entry is 1
-_FLOOR = 2.0**-200  # Keeps a sweep from dividing by 0 where the matrix has split
-_SWEEPS = 40
 
 
 def length(offset: Lanes, logs: Tile) -> Lanes:
@@ -79,7 +77,7 @@ def compiled(
             conditioning = functools.partial(_conditioning, factor, given, work)
             for first in loop(0, rows, WIDTH):
                 own = [where(first + i < rows, first + i, rows - 1) for i in range(WIDTH)]
-                ratio = _read(p, q, [row * factor.size for row in own], factor, gap, step)
+                ratio = read_pair(p, q, [row * factor.size for row in own], factor, gap, step)
                 for i in loop(0, d):
                     given[i] = factor[i, i]
                 factorise(factor)
@@ -93,7 +91,9 @@ def compiled(
     return cache.traced_function(key, write, types.int64(*kinds))
 
 
-def _read(p: ir.Value, q: ir.Value, starts: list[Int], first: Tile, gap: Tile, step: bool) -> Lanes:
+def read_pair(
+    p: ir.Value, q: ir.Value, starts: list[Int], first: Tile, gap: Tile, step: bool
+) -> Lanes:
     """Fill the lower triangles with P and Q / c − P, both symmetrised, and return c."""
     d, ratio = first.width, Lanes.of(1.0) if step else gather(q, starts) / gather(p, starts)
     half, taken = 0.5 / ratio, 0.0 if step else -ratio
@@ -129,93 +129,11 @@ def whiten(factor: Tile, a: Tile, work: Tile) -> None:
         for i in loop(k + 1, d):
             work[i] = fma(-0.5 * corner, factor[i, k], a[i, k] * scale)
             factor[k, i] = factor[i, k]
-        _subtract_outer(a, k + 1, d, work.entry, factor.row(k))
+        subtract_outer(a, k + 1, d, work.entry, factor.row(k))
         for i in loop(k + 1, d):
             known = dot(factor.row(i), work.entry, k + 1, i)
             work[i] = (fma(-0.5 * corner, factor[k, i], work[i]) - known) * factor[i, i]
             a[i, k] = work[i]
-
-
-def _subtract_outer(a: Tile, start: Index, stop: Int, x: Line, y: Line) -> None:
-    """Take x yᵀ + y xᵀ from the lower triangle of a diagonal block."""
-    for i in loop(start, stop):
-        xi, yi = -x(i), -y(i)
-        for j in loop(start, i + 1):
-            a[i, j] = fma(xi, y(j), fma(yi, x(j), a[i, j]))
-
-
-def eigenvalues(a: Tile, out: Tile, squares: Tile, work: Tile) -> Lanes:
-    """Write the eigenvalues of `a` over the scale that is returned, its largest entry."""
-    d, largest = a.width, Cell(Lanes.of(0.0))
-    for i in loop(0, d):
-        for j in loop(0, i + 1):
-            largest.value = maximum(largest.value, abs(a[i, j]))
-    unit = where(largest.value.equals(0.0), 1.0, 1.0 / largest.value)
-    for i in loop(0, d):
-        for j in loop(0, i + 1):
-            a[i, j] = a[i, j] * unit
-    for step in loop(1, d - 1):
-        squares[d - step - 1] = _reflect(a, d - step, work)
-    for i in loop(0, d):
-        out[i] = a[i, i]
-    with when(d > 1):
-        squares[0] = a[1, 0] * a[1, 0]
-        for step in loop(1, d - 1):
-            _deflate(out, squares, d - step)
-        shift = _shift(out, squares, Int.of(1))
-        out[0], out[1] = out[0] + (out[1] - shift), shift
-    return largest.value
-
-
-def _reflect(a: Tile, m: Int, work: Tile) -> Lanes:
-    """Clear row m but for its last two entries (Householder); return the first one's square."""
-    square = dot(a.row(m), a.row(m), 0, m)
-    last = a[m, m - 1]
-    norm = copysign(square.sqrt(), last)
-    a[m, m - 1] = last + norm
-    weight = where(square > _FLOOR, 1.0 / fma(last, norm, square), 0.0)
-    for i in loop(0, m):
-        ui = a[m, i]
-        total = Cell(a[i, i] * ui)
-        for j in loop(0, i):
-            total.value = fma(a[i, j], a[m, j], total.value)
-            work[j] = fma(a[i, j], ui, work[j])
-        work[i] = total.value
-    along = -0.5 * weight * dot(work.entry, a.row(m), 0, m)
-    for i in loop(0, m):
-        work[i] = fma(along, a[m, i], work[i]) * weight
-    _subtract_outer(a, 0, m, work.entry, a.row(m))
-    return square
-
-
-def _shift(diagonal: Tile, squares: Tile, m: Int) -> Lanes:
-    """The eigenvalue of the last 2 × 2 block that is nearer to its last entry (Wilkinson)."""
-    half, square = 0.5 * (diagonal[m - 1] - diagonal[m]), squares[m - 1]
-    return diagonal[m] - square / (half + copysign(fma(half, half, square + _FLOOR).sqrt(), half))
-
-
-def _deflate(diagonal: Tile, squares: Tile, m: Int) -> None:
-    """Root-free QR sweeps (Pal, Walker and Kahan) until `diagonal[m]` is an eigenvalue."""
-    sweeps = Cell(Int.of(0))
-    with repeat(lambda: (squares[m - 1] > _NEGLIGIBLE).any() & (sweeps.value < _SWEEPS)):
-        sweeps.value += 1
-        active, shift = squares[m - 1] > _NEGLIGIBLE, _shift(diagonal, squares, m)
-        gamma = Cell(diagonal[0] - shift)
-        pivot, cos = Cell(gamma.value * gamma.value), Cell(Lanes.of(1.0))
-        square = Cell(squares[0] + _FLOOR)
-        for i in loop(0, m):
-            old, p, b, entry = gamma.value, pivot.value, square.value, diagonal[i + 1]
-            total = p + b
-            inverse = 1.0 / total
-            c, s = p * inverse, b * inverse
-            new = fma(p, entry - shift, -(b * old)) * inverse
-            pivot.value = where(p > _FLOOR**3, new * new * (total / p), cos.value * b)
-            square.value = where(i + 1 < m, squares[i + 1] + _FLOOR, 0.0)
-            diagonal[i] = where(active, old + (entry - new), diagonal[i])
-            squares[i] = where(active, s * (pivot.value + square.value), squares[i])
-            gamma.value, cos.value = new, c
-        diagonal[m] = where(active, shift + gamma.value, diagonal[m])
-    diagonal[m] = where(squares[m - 1] <= _NEGLIGIBLE, diagonal[m], math.nan)
 
 
 def _summarise(summary: Summary, found: Spectrum) -> Lanes:

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from symgeo.geometry import tiles
+from symgeo.geometry import eigen, tiles
 from symgeo.geometry.precision import Stack, context, ratio, rows_first, sqrt
 from symgeo.runtime.threads import check_interrupt
 
 _LARGE = 56**2  # Entries of a matrix; eight of them then outgrow the processor's cache.
+_LARGEST_EIGEN = 96  # The order up to which the lanes find eigenvectors
 _GRADED = 64  # A ratio of column norms from which LAPACK's usual SVD loses too much
 
 
@@ -186,7 +187,15 @@ def _exact_svd(a: Any) -> tuple[Any, Any, Any]:
 
 def eigh(a: Stack) -> tuple[Stack, Stack]:
     """The eigenvalues and eigenvectors of symmetric matrices, to a few roundings of their norm."""
-    shift = 1.5 * norm(a)
-    _, _, vectors = svd(a + identity(len(a)) * shift)
-    # Rayleigh quotients do not feel the rounding of the shifted diagonal.
-    return diagonal(product(transposed(vectors), product(a, vectors))), vectors
+    if context() is None and len(a) <= _LARGEST_EIGEN:
+        values, vectors = _run(eigen.eigh, [a], (len(a), 1), a.shape[:2])
+        return values[:, 0], transposed(vectors)
+    values, vectors = _each(_eigh, a)
+    return values, vectors
+
+
+def _eigh(a: Any) -> Sequence[Any]:
+    if mp := context():
+        values, vectors = (np.array(x.tolist()) for x in mp.eigsy(mp.matrix(a.tolist())))
+        return values[:, 0], vectors
+    return np.linalg.eigh(a) if np.isfinite(a).all() else (a[0] * np.nan, a * np.nan)

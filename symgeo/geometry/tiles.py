@@ -63,7 +63,9 @@ def opened(context: Any, kind: Any, value: ir.Value) -> tuple[ir.Value, list[Int
     return array.data, [Int(builder().extract_value(array.shape, i)) for i in range(kind.ndim)]
 
 
-def _kernel(inputs: int, outputs: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def tile_function(
+    inputs: int, outputs: int
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Make a function of tiles one of C-ordered arrays, each `(height, width, rows)`."""
     kind = types.Array(types.float64, 3, "C")
     signature = types.int64(*[kind] * (inputs + outputs))
@@ -103,7 +105,7 @@ def factorise(a: Tile) -> None:
             a[i, j] = (a[i, j] - dot(a.row(i), a.row(j), 0, j)) * scale
 
 
-@_kernel(1, 1)
+@tile_function(1, 1)
 def cholesky(a: Tile, out: Tile) -> None:
     factorise(a)
     for i in loop(0, a.height):
@@ -112,7 +114,7 @@ def cholesky(a: Tile, out: Tile) -> None:
         out[i, i] = 1.0 / a[i, i]
 
 
-@_kernel(2, 1)
+@tile_function(2, 1)
 def solve_lower(lower: Tile, b: Tile, out: Tile) -> None:
     for i in loop(0, b.height):
         scale = 1.0 / lower[i, i]
@@ -121,7 +123,7 @@ def solve_lower(lower: Tile, b: Tile, out: Tile) -> None:
             out[i, j] = (b[i, j] - known) * scale
 
 
-@_kernel(2, 1)
+@tile_function(2, 1)
 def product_transposed(a: Tile, b: Tile, out: Tile) -> None:
     """a bᵀ."""
     for i in loop(0, a.height):
@@ -129,7 +131,7 @@ def product_transposed(a: Tile, b: Tile, out: Tile) -> None:
             out[i, j] = dot(a.row(i), b.row(j), 0, a.width)
 
 
-@_kernel(1, 3)
+@tile_function(1, 3)
 def jacobi(a: Tile, left: Tile, values: Tile, right: Tile) -> None:
     """a = leftᵀ diag(values) right, by rotating rows until they are orthogonal (Hestenes).
 

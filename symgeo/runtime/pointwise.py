@@ -13,6 +13,7 @@ import numpy as np
 from symgeo.errors import ConvergenceError, DomainError
 from symgeo.graph.node import Dim, Node, Shape, all_of, as_node
 from symgeo.native.entry import direct
+from symgeo.native.rows import DONE
 from symgeo.runtime.batch import Batch
 from symgeo.runtime.elsewhere import Elsewhere
 from symgeo.runtime.program import INVALID, OUTSIDE, Program
@@ -242,7 +243,7 @@ class Solved:
         checked = Signature(signature.name, signature.arguments, (), signature.constants)
         self._check = Runner(program(checked, lambda *points: 0), sizes)
         axes = [axes for space in signature.arguments.values() for axes in space.axes]
-        self._trailing = [tuple(int(sizes.get(dim, dim)) for dim in shape) for shape in axes]
+        self._trailing = [(-1, *(int(sizes.get(dim, dim)) for dim in shape)) for shape in axes]
         self._solve, self.cost = solve, cost
 
     def run(self, count: int, arrays: Sequence[Floats]) -> Failures:
@@ -250,15 +251,25 @@ class Solved:
         invalid = self._check.run(count, [*arrays[:given], np.empty(count)])
         if len(invalid) == count:
             return invalid
-        rows = np.delete(np.arange(count), invalid >> 2) if len(invalid) else np.arange(count)
-        chosen = rows if len(invalid) else slice(None)
-        given_rows = [x.reshape(-1, *axes) for x, axes in zip(arrays, self._trailing, strict=False)]
-        inputs = [x[chosen] if len(x) == count else x.repeat(len(rows), 0) for x in given_rows]
+        chosen: Any = np.delete(np.arange(count), invalid >> 2) if len(invalid) else slice(None)
+        inputs, valid = [], count - len(invalid)
+        for array, axes in zip(arrays, self._trailing, strict=False):
+            array = array.reshape(axes)
+            inputs.append(array[chosen] if len(array) == count else array.repeat(valid, 0))
         *results, codes = self._solve(*inputs)
         for target, result in zip(arrays[given:], results, strict=True):
-            target.reshape(count, -1)[chosen] = result.reshape(len(rows), -1)
+            target.reshape(count, -1)[chosen] = result.reshape(valid, -1)
         (failed,) = (codes >= 0).nonzero()
-        return np.append(invalid, 4 * rows[failed] + codes[failed]) if len(failed) else invalid
+        if not len(failed):
+            return invalid
+        return np.append(invalid, 4 * np.arange(count)[chosen][failed] + codes[failed])
+
+
+def all_done(count: int) -> Failures:
+    """The codes of a solver's rows, before any has failed."""
+    codes = np.empty(count, np.int64)
+    codes.fill(DONE)  # `np.full` takes four times as long.
+    return codes
 
 
 def solver_method(

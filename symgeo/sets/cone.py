@@ -1,5 +1,6 @@
 """Sets in the matrix models: tiles of distances, and the mean of positive-definite matrices."""
 
+import contextlib
 import importlib
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from symgeo.errors import ConvergenceError
+from symgeo.geometry import lapack
 from symgeo.geometry import stacks as st
 from symgeo.geometry.closed_form import CLOSED_FORMS
+from symgeo.geometry.precision import rows_last
 from symgeo.native.rows import DONE
 from symgeo.runtime import threads
 from symgeo.runtime.formulas import Formulas
@@ -54,26 +57,29 @@ class _Whitened:
     """A point is a factor F of F Fᵀ, and a tangent V stands for F V Fᵀ. Transport keeps V."""
 
     def __init__(self, matrices: Floats, weights: Floats) -> None:
-        self.matrices, self.weights, self.d = matrices, weights, matrices.shape[-1]
+        self.d, count = matrices.shape[-1], len(matrices)
         workers = threads.get_num_threads() if matrices.size * self.d > 2**16 else 1
-        self._step = max(8, min(2**16 // self.d**2, -(-len(matrices) // workers)))
+        blocks = workers * -(-count // (workers * max(8, 2**14 // self.d**2)))
+        cuts = np.unique(np.linspace(0, count, blocks + 1).astype(int))
+        self._blocks = [
+            (st.symmetric(rows_last(matrices[rows])).copy(), weights[rows])
+            for rows in map(slice, cuts, cuts[1:])
+        ]
 
-    def _part(self, inverse: Floats, first: int) -> tuple[float, Floats]:
-        rows = slice(first, first + self._step)
-        whitened = inverse @ self.matrices[rows] @ inverse.T
-        values, vectors = st.eigh(st.symmetric(np.ascontiguousarray(whitened.transpose(1, 2, 0))))
+    def _part(self, inverse: Floats, stack: Floats, weights: Floats) -> tuple[float, Floats]:
+        whitened = inverse @ (inverse @ stack.reshape(self.d, -1)).reshape(stack.shape)
+        values, vectors = st.eigh(whitened)
         if not (values.max(axis=0) < _CONDITION * values.min(axis=0)).all():
             raise ConvergenceError("the eigenvalues are too far apart")
-        logs = np.log(values)
-        scaled = (vectors * (logs * self.weights[rows])).reshape(self.d, -1)
-        return (logs**2).sum(axis=0) @ self.weights[rows], scaled @ vectors.reshape(self.d, -1).T
+        logs, rows = np.log(values), st.transposed(vectors)
+        weighted = logs * weights
+        return float(np.vdot(logs, weighted)), (rows * weighted[:, None] @ rows.mT).sum(axis=0)
 
     def evaluate(self, factor: Floats) -> tuple[float, Floats]:
         inverse: Any = np.linalg.inv(factor)
-        starts = range(0, len(self.weights), self._step)
-        values, pulls = zip(
-            *threads.parallel(lambda i: self._part(inverse, i), starts), strict=True
-        )
+        with lapack.single_threaded() if self.d > 16 else contextlib.nullcontext():
+            parts = threads.parallel(lambda block: self._part(inverse, *block), self._blocks)
+        values, pulls = zip(*parts, strict=True)
         return sum(values) / 2, np.sum(pulls, axis=0).ravel()
 
     def move(self, c: Floats, v: Floats) -> Floats:
