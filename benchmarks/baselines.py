@@ -59,6 +59,21 @@ class PlainPoints(PlainFamily):
     def christoffel(self, p):
         return np.moveaxis(self._tensor("connection", p, 3), -1, -3)
 
+    def scalar_curvature(self, p):
+        """(|T|² − |tr T|²) / 4, for the cubic tensor T of a dually flat space."""
+        if not self.f.has("natural") or self.rows.width > 200:
+            raise NoBaseline
+        units = np.eye(self.rows.width)
+        if any(block.simplex for block in self.f.space.blocks):
+            units -= 1 / len(units)
+        inverse = np.linalg.pinv(units @ self.metric(p) @ units, 1e-11, hermitian=True)
+        cubic = raised = self._tensor("cubic", p, 3)
+        for _ in range(3):
+            raised = np.moveaxis(raised @ inverse[..., None, :, :], -1, -3)
+        trace = (cubic * inverse[..., None, :, :]).sum(axis=(-1, -2))
+        whole = (raised * cubic).sum(axis=(-1, -2, -3))
+        return (whole - np.vecdot(trace, np.matvec(inverse, trace))) / 4
+
     def _integral(self, integrand, *points):
         """Of a function of the log-densities: a sum to 100 for counts, and else tanh-sinh."""
         if len(self.f.observed) > 1 or self.f.observed[0].get("shape"):
@@ -118,7 +133,7 @@ class PlainPoints(PlainFamily):
 
         return -elementwise.find_minimum(loss, (0.0, 0.5, 1.0), args=(np.arange(len(ps)),)).f_x
 
-    def _flow(self, p, *tangents):
+    def _flow(self, alpha, p, *tangents):
         """The end of each geodesic, and of a parallel tangent: by DOP853, all in one system."""
         given = np.broadcast_arrays(*map(self.flat, (p, *tangents)))
         moving = [self._on_rows("velocity", given[0], v) for v in given[1:]]
@@ -126,25 +141,27 @@ class PlainPoints(PlainFamily):
 
         def slope(_, y):
             x, v, *rest = y.reshape(start.shape)
-            return np.ravel([v, *(self._on_rows("turning", x, v, w) for w in (v, *rest))])
+            return np.ravel(
+                [v, *(self._on_rows("turning", x, v, w, alpha=alpha) for w in (v, *rest))]
+            )
 
         ends = integrate.solve_ivp(slope, (0, 1), start.ravel(), "DOP853", rtol=1e-9, atol=1e-12)
         x, *_, w = ends.y[:, -1].reshape(start.shape)
         return x, w
 
-    def exp(self, p, v):
-        if ClosedForm.exists(self.f):
+    def exp(self, p, v, alpha=0):
+        if not alpha and ClosedForm.exists(self.f):
             return self.formula("exp")(p, v)
-        return self.formula("from_chart")(self.point(self._flow(p, v)[0]))
+        return self.formula("from_chart")(self.point(self._flow(alpha, p, v)[0]))
 
-    def _velocity(self, p, q):
+    def _velocity(self, alpha, p, q):
         """By SciPy's collocation, in logarithms of what is positive."""
         p, q = (self._on_rows("to_chart", x) for x in (p, q))
         width, t = len(p), np.linspace(0, 1, 12)
 
         def slope(_, y):
             x, v = y[:width].T, y[width:].T
-            return np.hstack([v, self._on_rows("turning", x, v, v)]).T
+            return np.hstack([v, self._on_rows("turning", x, v, v, alpha=alpha)]).T
 
         def misses(a, b):
             return np.append(a[:width] - p, b[:width] - q)
@@ -153,13 +170,14 @@ class PlainPoints(PlainFamily):
         found = integrate.solve_bvp(slope, misses, t, guess, tol=1e-6, max_nodes=300)
         return self._on_rows("tangent", p, found.y[width:, 0] * found.success)
 
-    def log(self, p, q):
-        if ClosedForm.exists(self.f):
+    def log(self, p, q, alpha=0):
+        if not alpha and ClosedForm.exists(self.f):
             return self.formula("log")(p, q)
         if self.rows.width > 40:
             raise NoBaseline
         ps, qs = np.broadcast_arrays(self.flat(p), self.flat(q))
-        found = map(self._velocity, *(x.reshape(-1, ps.shape[-1]) for x in (ps, qs)))
+        solve = functools.partial(self._velocity, alpha)
+        found = map(solve, *(x.reshape(-1, ps.shape[-1]) for x in (ps, qs)))
         return self.point(np.reshape([*found], ps.shape))
 
     def fisher_rao(self, p, q):
@@ -167,13 +185,14 @@ class PlainPoints(PlainFamily):
         return np.sqrt(self.formula("inner")(p, v, v))
 
     def geodesic(self, p, q, t, alpha=0):
-        if alpha:
+        if alpha in SIDES:
             side = SIDES[alpha]
             return self._from(side, (1 - t) * self._to(side, p) + t * self._to(side, q))
-        return self.exp(p, self.point(t * self.flat(self.log(p, q))))
+        return self.exp(p, self.point(t * self.flat(self.log(p, q, alpha))), alpha)
 
-    def transport(self, p, q, v):
-        return self.formula("tangent")(*map(self.point, self._flow(p, self.log(p, q), v)))
+    def transport(self, p, q, v, alpha=0):
+        ends = self._flow(alpha, p, self.log(p, q, alpha), v)
+        return self.formula("tangent")(*map(self.point, ends))
 
     def inductive_mean(self, p, q):
         for _ in range(100):

@@ -22,11 +22,11 @@ def ratios(p, q):
 class Cone(Plain):
     """Centred normals, through LAPACK."""
 
-    def exp(self, p, v):
-        return _spectral(p, v, np.exp)
+    def exp(self, p, v, alpha=0):
+        return super().exp(p, v, alpha) if alpha else _spectral(p, v, np.exp)
 
-    def log(self, p, q):
-        return _spectral(p, q, np.log)
+    def log(self, p, q, alpha=0):
+        return super().log(p, q, alpha) if alpha else _spectral(p, q, np.log)
 
     def fisher_rao(self, p, q):
         return np.sqrt((np.log(ratios(p, q)) ** 2).sum(axis=-1) / 2)
@@ -34,6 +34,8 @@ class Cone(Plain):
     def geodesic(self, p, q, t, alpha=0):
         return super().geodesic(p, q, t, alpha) if alpha else _spectral(p, q, lambda x: x**t)
 
-    def transport(self, p, q, v):
+    def transport(self, p, q, v, alpha=0):
+        if alpha:
+            return super().transport(p, q, v, alpha)
         root = _spectral(p, q, np.sqrt) @ np.linalg.inv(p)
         return root @ v @ root.mT

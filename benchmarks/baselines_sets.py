@@ -39,6 +39,10 @@ class Plain(PlainPoints):
         offset = self.formula("cumulant")(q) - self.formula("cumulant")(p)
         return offset, self._to("natural", q) - self._to("natural", p)
 
+    def voronoi_cell(self, sites, index):
+        rows = self.flat(sites)
+        return self.bisector(self.point(rows[index]), self.point(np.delete(rows, index, 0)))
+
     def _mean(self, side, P):
         rows = self._to(side, P)
         return self._from(side, np.full(len(rows), 1 / len(rows)) @ rows)
@@ -78,14 +82,20 @@ class Plain(PlainPoints):
     def bregman_information(self, P, weights, measure):
         return self.formula("kl")(P, self.centroid(P)).mean()
 
-    def enclosing_ball(self, P):
+    def _walk(self, P, side, other, potential):
         """Nock and Nielsen's steps towards the farthest point, which reach about 1e-3."""
-        eta, own = self._to("expectation", P), self.formula("negentropy")(P)
-        c = eta[0]
+        x, own = self._to(side, P), self.formula(potential)(P)
+        c = x[0]
         for k in range(2, 2 + WALK):
-            theta = self._to("natural", centre := self._from("expectation", c))
-            c = c + (eta[(own - eta @ theta).argmax()] - c) / k
+            y = self._to(other, centre := self._from(side, c))
+            c = c + (x[(own - x @ y).argmax()] - c) / k
         return centre
+
+    def enclosing_ball(self, P):
+        return self._walk(P, "expectation", "natural", "negentropy")
+
+    def chernoff_ball(self, P):
+        return self._walk(P, "natural", "expectation", "cumulant")
 
     def project(self, p, A, b):
         """Onto one constraint, by the secant method in its multiplier."""

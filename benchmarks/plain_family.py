@@ -29,7 +29,7 @@ class PlainFamily:
         self.chart = Chart(self.f)
         self.formula = functools.cache(self._formula)
 
-    def _formula(self, name):
+    def _formula(self, name, alpha=0):
         f, space, free, chart = self.f, self.f.space, self.f.tangents, self.chart
         side = name.removeprefix("from_")
         if side in SIDES.values():
@@ -60,7 +60,8 @@ class PlainFamily:
                 "from_chart": (chart.point, space, free),
                 "velocity": (chart.velocity, free, space, free),
                 "tangent": (chart.tangent, free, free, free),
-                "turning": (functools.partial(chart.turning, alpha=0), free, free, free, free),
+                "turning": (functools.partial(chart.turning, alpha=alpha), free, free, free, free),
+                "cubic": (functools.partial(self._spread, "cubic"), free, space, free, free),
             }[name]
         built = parts[0](*(own.variables(f"x{k}") for k, own in enumerate(parts[2:])))
         if has_loops(getattr(built, "values", built) if isinstance(built, tuple) else [built]):
@@ -74,8 +75,12 @@ class PlainFamily:
         misses = [b - a for a, b in zip(self.f.blocks("expectation", p), eta, strict=True)]
         return self.f.raise_index(p, pullback(self.f.blocks("natural", p), misses, p))
 
-    def _on_rows(self, name, *rows):
-        return self.flat(self.formula(name)(*map(self.point, rows)))
+    def _spread(self, name, *points):
+        pairs = zip(self.f.blocks(name, *points), self.f.space.blocks, strict=True)
+        return tuple(ops.spread(x, block.shape) for x, block in pairs)
+
+    def _on_rows(self, name, *rows, alpha=0):
+        return self.flat(self.formula(name, alpha)(*map(self.point, rows)))
 
     def _dual_rows(self, side):
         return rows_at(self.f.coordinates(side), self.sizes)

@@ -14,11 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 import sweep_families
-import sweep_spaces
+import sweep_hilbert
+import sweep_learn
+import sweep_pairs
 from plain_family import NoBaseline
 from timing import duration, histograms, scalars, times
 
 import symgeo as sg
+from symgeo.manifold.duo import Duo, Nested
 
 LEVELS = ("1 point", "10³ points", "10⁶ numbers")
 PATIENCE = 0.25  # Seconds for a call, beyond which the points grow no more
@@ -104,10 +107,20 @@ def measure(case):
 def groups():
     for name, size in sweep_families.FAMILIES:
         yield f"`{name}`" + f", size {size}" * (size > 1), sweep_families.cases(name, size)
-    for name in sweep_spaces.SPACES:
-        yield f"`{name}`", sweep_spaces.hilbert_cases(name)
-    yield "`gaussian`", sweep_spaces.gaussian_cases()
-    yield "`learn`", sweep_spaces.estimator_cases()
+    for name in sweep_hilbert.SPACES:
+        yield f"`{name}`", sweep_hilbert.hilbert_cases(name)
+    yield "`gaussian`", sweep_pairs.gaussian_cases()
+    yield "`nested`, `duo`", sweep_pairs.duo_cases()
+    yield "`learn`", sweep_learn.estimator_cases()
+
+
+def untimed(labels):
+    """The public methods and functions that no row stands for."""
+    timed = {word for label in labels for word in label.partition("(")[0].split(".")}
+    classes = sg.Manifold, sg.hilbert.Simplex, Nested, Duo
+    names = [x for own in classes for x in dir(own) if x[0] != "_" and callable(getattr(own, x))]
+    names += [*sg.gaussian.__all__, *sg.learn.__all__, *sg.hilbert.__all__]
+    return sorted({*names} - timed - {"HilbertSpace"})
 
 
 def _too_long(*_):
@@ -140,6 +153,7 @@ def sweep():
     print(
         f"| slower than the baseline | of {len(everything) // 3} | {' | '.join(map(str, slower))} |"
     )
+    print("\nNot timed:", ", ".join(untimed(x.label for x in everything)) or "nothing")
     print("\n| worst | points | symgeo, a point | baseline | ratio |\n" + "| --- " * 5 + "|")
     for level in range(3):
         chosen = sorted((x for x in everything if x.level == level), key=lambda x: x.ratio)

@@ -8,7 +8,8 @@ import numpy as np
 from baselines_cone import Cone
 from baselines_sets import Plain
 from plain import spied
-from timing import Case
+from scipy import stats
+from timing import Case, paired
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from points import draw, each, flat, is_scalar, manifold, scaled, tangent
@@ -30,8 +31,12 @@ POINTWISE = {
     "p q 0.3": "renyi skew_kl geodesic",
     "p q 0.3 1": "geodesic",
     "p q 0.3 -1": "geodesic",
+    "p near 0.3 -0.5": "geodesic",
     "p v": "exp natural_gradient",
+    "p v -0.5": "exp",
+    "p near -0.5": "log",
     "p q v": "transport",
+    "p near v -0.5": "transport",
     "p u v": "inner sectional_curvature",
     "x c": "log_density",
     "p c 0.3": "in_ball",
@@ -42,7 +47,8 @@ ON_SETS = {
     "P few 'fisher_rao'": "pairwise",
     "P few 'hellinger'": "pairwise",
     "P few 3": "nearest",
-    "P": "centroid enclosing_ball least_chernoff",
+    "P": "centroid enclosing_ball chernoff_ball least_chernoff",
+    "P 0": "voronoi_cell",
     "P None 'kl' 'left'": "centroid",
     "P None 'jeffreys'": "centroid",
     "P None 'bhattacharyya'": "centroid",
@@ -53,8 +59,24 @@ ON_SETS = {
     "X": "fit",
 }
 DENSE = {"metric": 2, "christoffel": 3, "scalar_curvature": 3}
-ROUGH = ("enclosing_ball", "ball_boundary", "cell_boundary")  # Their baselines do less.
-FIRST = {"chernoff": 0, "nearest": 0, "least_chernoff": 0}
+ROUGH = (
+    "enclosing_ball",
+    "chernoff_ball",
+    "ball_boundary",
+    "cell_boundary",
+)  # Their baselines do less.
+FIRST = {"chernoff": 0, "nearest": 0}
+SCIPY = {
+    "poisson": stats.poisson,
+    "normal": lambda p: stats.norm(*p),
+    "gamma": lambda p: stats.gamma(p[0], scale=1 / p[1]),
+    "beta_prime": lambda p: stats.betaprime(*p),
+    "gumbel": lambda p: stats.gumbel_r(*p),
+    "categorical": lambda p: stats.multinomial(1, p),
+    "dirichlet": stats.dirichlet,
+    "mvn": lambda p: stats.multivariate_normal(*p),
+    "wishart": lambda p: stats.wishart(float(p[0]), p[1]),
+}
 
 
 class Inputs:
@@ -77,6 +99,8 @@ class Inputs:
             return each(lambda x: x[0] if key == "c" else x[1:], self.pool)
         if key == "P":
             return self._mixed(many, 1)
+        if key == "near":  # Between far points an α-geodesic need not exist.
+            return each(lambda p, q: 0.8 * p + 0.2 * q, self.get("p", count), self.get("q", count))
         if key == "V":
             return tangent(m, each(lambda x: x[:1].repeat(many, 0), self.pool), 5)
         if key in ("x", "X"):
@@ -131,14 +155,33 @@ def cases(name, size):
                 label = f"{name}.{method}" + (f"({', '.join(options)})" if options else "")
                 sides = (functools.partial(side, method, keys) for side in (ours, theirs))
                 compared = None if method in ROUGH else functools.partial(_compared, method)
-                dual = method == "inductive_mean" or (method == "geodesic" and options)
+                dual = method == "inductive_mean" or (
+                    method == "geodesic" and options != ["-0.5"] and options
+                )
                 if most and (m.formulas.has("natural") or not dual):
                     yield Case(
                         label, *sides, most, compared, table is POINTWISE or method == "pairwise"
                     )
+    if name in SCIPY:
+        yield from _distribution_cases(m, inputs)
+
+
+def _distribution_cases(m, inputs):
+    """Making the frozen distribution, and then one use of it."""
+    point = inputs.get("c", 0)
+    uses = {"rvs": lambda count: [count], "cdf": lambda count: [inputs.get("x", count)]}
+    for use, arguments in [*uses.items()][: 1 + is_scalar(m)]:
+        sides = (
+            lambda x, make=make, use=use: getattr(make(point), use)(x)
+            for make in (m.to_scipy, SCIPY[m.name])
+        )
+        most = 10**6 // flat(inputs.pool).shape[1]
+        yield paired(f"{m.name}.to_scipy.{use}", *sides, arguments, most, use == "cdf", False)
 
 
 def _compared(method, ours, theirs):
-    if method == "bisector":
+    if method == "least_chernoff":  # The baseline's gap cancels between the nearest two.
+        return ours[0] + 1e-7, theirs + 1e-7
+    if method in ("bisector", "voronoi_cell"):
         return ours.offset, theirs[0]
     return ours[FIRST[method]] if method in FIRST else ours, theirs

@@ -1,4 +1,4 @@
-"""The sweep's cases beyond a `Manifold`: Hilbert spaces, bounds for normals, and estimators."""
+"""The sweep's cases for the Hilbert spaces."""
 
 import functools
 
@@ -7,12 +7,14 @@ import sympy as sp
 from baselines_cone import ratios
 from baselines_sets import WALK
 from scipy import special
-from timing import Case
+from timing import paired
 
 import symgeo as sg
 
 RNG = np.random.default_rng
 FACETS = RNG(0).normal(size=(17, 4))
+CENTER, AXES = RNG(1).normal(size=9), RNG(2).normal(size=(9, 9)) + 6 * np.eye(9)
+UNDONE = np.linalg.inv(AXES)
 
 
 def definite(count, seed, d):
@@ -63,11 +65,35 @@ def quadratic(p, q):
     return np.stack([pq + root, pq - root], axis=-1) / pp[..., None]
 
 
+def rounded(x):
+    """The map of the ellipsoid onto the unit ball."""
+    return (x - CENTER) @ UNDONE
+
+
 def disk():
     x, y = sp.symbols("x y")
     return sg.hilbert.Domain([x, y], [x**2 + y**2 < 1])
 
 
+def _definite(x):
+    return np.linalg.eigvalsh(x)[..., 0] > 0
+
+
+def _in_ball(x):
+    return np.vecdot(x, x) < 1
+
+
+INSIDE = {
+    "Simplex": lambda p: (p >= 0).all(axis=-1) & (abs(p.sum(axis=-1) - 1) < 1e-5),
+    "Orthant": lambda p: (p >= 0).all(axis=-1),
+    "Polytope": lambda p: (p @ FACETS.T < 1).all(axis=-1),
+    "Ellipsoid": lambda p: _in_ball(rounded(p)),
+    "Domain": _in_ball,
+    "SPDCone": _definite,
+    "Elliptope": _definite,
+    "SiegelDisk": lambda w: _definite(siegel(w)),
+    "Gaussians": lambda p: _definite(p[1]),
+}
 h = sg.hilbert
 # A space, its points, and the ratios whose extremes give the distance
 SPACES = {
@@ -79,9 +105,9 @@ SPACES = {
         lambda p, q: slacks(q) / slacks(p),
     ),
     "Ellipsoid": (
-        lambda: h.Ellipsoid(np.zeros(9), np.eye(9)),
-        functools.partial(small, n=9),
-        quadratic,
+        lambda: h.Ellipsoid(CENTER, AXES.T @ AXES),
+        lambda k, s: CENTER + small(k, s, 9) @ AXES,
+        lambda p, q: quadratic(rounded(p), rounded(q)),
     ),
     "Domain": (disk, functools.partial(small, n=2), quadratic),
     "SPDCone": (h.SPDCone, functools.partial(definite, d=11), ratios),
@@ -96,21 +122,13 @@ def _each(function, *points):
     return tuple(map(function, *points)) if tupled else function(*points)
 
 
-def _sides(label, ours, theirs, arguments, most, compared=lambda a, b: (a, b)):
-    def side(function):
-        return lambda count: functools.partial(function, *arguments(count))
-
-    pointwise = not label.startswith("learn") and "enclosing" not in label
-    return Case(label, side(ours), side(theirs), most, compared, pointwise)
-
-
-def _pairs(sample):
+def pairs_of(sample):
     return lambda k: [_each(lambda x: x[0] if k == 1 else x, sample(k, seed)) for seed in (1, 2)]
 
 
 def hilbert_cases(name):
     make, sample, spectrum = SPACES[name]
-    space, few, pairs = make(), sample(15, 3), _pairs(sample)
+    space, few, pairs = make(), sample(15, 3), pairs_of(sample)
     most = 10**6 // sum(np.size(x) for x in space.space.arrays(sample(1, 0), "p"))
 
     def extremes(p, q):
@@ -141,11 +159,12 @@ def hilbert_cases(name):
         low, high = extremes(p, _each(np.add, p, v))
         return high - low
 
+    def reach(radius, low, high):
+        return np.expm1(radius) / (high - 1 + np.exp(radius) * (1 - low))
+
     def ball_boundary(p, radius, v):
         low, high = extremes(p, _each(np.add, p, v))
-        return blend(
-            p, v, np.ones_like(low), np.expm1(radius) / (high - 1 + np.exp(radius) * (1 - low))
-        )
+        return blend(p, v, np.ones_like(low), reach(radius, low, high))
 
     def pairwise(P, Q):
         return distance(_each(lambda x: x[:, None], P), Q)
@@ -162,6 +181,43 @@ def hilbert_cases(name):
             c = geodesic(c, _each(lambda x, far=far: x[far], P), 1 / k)
         return c
 
+    def contains(p):
+        return INSIDE[name](p)
+
+    def voronoi(P, sites):
+        return pairwise(P, sites).argmin(axis=1)
+
+    def crossings(site, others, directions):
+        """By 45 bisections of the radius, up to 20."""
+        low, high = extremes(site, _each(np.add, site, directions))
+        site = _each(lambda x, v: np.broadcast_to(x, v.shape), site, directions)
+        radius = np.zeros_like(low)
+        for k in range(1, 46):
+            trial = radius + 20 * 0.5**k
+            x = blend(site, directions, 1 + 0 * low, reach(trial, low, high))
+            radius = np.where(pairwise(x, others).min(axis=1) > trial, trial, radius)
+        return x
+
+    def cell_boundary(sites, index, directions):
+        others = _each(lambda x: np.delete(x, index, 0), sites)
+        return crossings(_each(lambda x: x[index], sites), others, directions)
+
+    def voronoi_cell(sites, index, directions):
+        return cell_boundary(sites, index, directions)
+
+    def bisector(p, q, directions):
+        return crossings(p, _each(lambda x: x[None], q), directions)
+
+    def to_normed(p):
+        logs = np.log(p)
+        return logs - logs.mean(axis=-1, keepdims=True)
+
+    def from_normed(x):
+        return special.softmax(x, axis=-1)
+
+    def rays(count):
+        return _each(lambda x, site: x - site[0], sample(max(count, 3), 1), few)
+
     def sets(count, *rest):
         return sample(max(count, 3), 1), *rest
 
@@ -169,80 +225,23 @@ def hilbert_cases(name):
         p, v = tangents(count)
         return p, 0.1, v
 
+    ends = [_each(lambda x, k=k: x[k], few) for k in (0, 1)]
     table = [
+        (contains, lambda k: pairs(k)[:1], True),
         (distance, pairs, True),
         (geodesic, lambda k: (*pairs(k), 0.3), False),
         (norm, tangents, False),
         (ball_boundary, spheres, False),
         (pairwise, lambda k: sets(k, few), True),
         (nearest, lambda k: sets(k, few, 3), False),
+        (voronoi, lambda k: sets(k, few), True),
         (enclosing_ball, sets, False),
+        (cell_boundary, lambda k: (few, 0, rays(k)), False),
+        (voronoi_cell, lambda k: (few, 0, rays(k)), False),
+        (bisector, lambda k: (*ends, rays(k)), False),
     ]
+    if hasattr(space, "to_normed"):
+        table += [(x, lambda k: pairs(k)[:1], True) for x in (to_normed, from_normed)]
     for function, arguments, compared in table:
         label, method = f"{name}.{function.__name__}", getattr(space, function.__name__)
-        yield _sides(label, method, function, arguments, most, *([] if compared else [None]))
-
-
-def gaussian_cases():
-    def lower_bound(p, q):
-        return np.sqrt((np.log(ratios(embedded(p), embedded(q))) ** 2).sum(axis=-1) / 2)
-
-    def upper_bound(p, q):
-        shift, first, second = q[0] - p[0], np.linalg.inv(p[1]), np.linalg.inv(q[1])
-        traces = ((first - second) * (q[1] - p[1])).sum(axis=(-1, -2))
-        return np.sqrt((traces + np.vecdot(shift, np.matvec(first + second, shift))) / 2)
-
-    def from_calvo_oller(x):
-        mean = x[..., :-1, -1].copy()
-        return mean, x[..., :-1, :-1] - mean[..., None] * mean[..., None, :]
-
-    pairs, g = _pairs(normals), sg.gaussian
-    for method, plain, arguments in (
-        (g.lower_bound, lower_bound, pairs),
-        (g.upper_bound, upper_bound, pairs),
-        (g.calvo_oller, embedded, lambda k: pairs(k)[:1]),
-        (g.from_calvo_oller, from_calvo_oller, lambda k: [embedded(pairs(k)[0])]),
-    ):
-        yield _sides(f"gaussian.{method.__name__}", method, plain, arguments, 50_000)
-
-
-def estimator_cases():
-    """Beside scikit-learn's Euclidean and Gaussian estimators, at the same number of iterations."""
-    from sklearn import cluster, mixture, neighbors
-
-    learn, m = sg.learn, sg.load("categorical")
-
-    def data(count):
-        x = special.softmax(RNG(0).normal(size=(max(count, 60), 12)), axis=1)
-        return x, x[:, :4].argmax(axis=1)
-
-    def means(make):
-        return lambda x, y: make(x[:4], n_init=1, max_iter=10, tol=0).fit(x)
-
-    def classify(make):
-        return lambda x, y: make().fit(x[:2000], y[:2000]).predict(x)
-
-    def mix(model):
-        return lambda x, y: model.fit(np.log(x[:, :5] / x[:, 5:6]))
-
-    options = {"max_iter": 10, "tol": 0, "random_state": 0}
-    table = {
-        "KMeans": (
-            means(lambda init, **more: learn.KMeans(m, 4, init=init, **more)),
-            means(lambda init, **more: cluster.KMeans(4, init=init, **more)),
-        ),
-        "NearestCentroid": (
-            classify(lambda: learn.NearestCentroid(m)),
-            classify(neighbors.NearestCentroid),
-        ),
-        "KNeighborsClassifier": (
-            classify(lambda: learn.KNeighborsClassifier(m)),
-            classify(neighbors.KNeighborsClassifier),
-        ),
-        "Mixture": (
-            mix(learn.Mixture("mvn", 2, **options)),
-            mix(mixture.GaussianMixture(2, **options)),
-        ),
-    }
-    for name, sides in table.items():
-        yield _sides(f"learn.{name}", *sides, data, 80_000, None)
+        yield paired(label, method, function, arguments, most, compared, function != enclosing_ball)

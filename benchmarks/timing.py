@@ -1,5 +1,6 @@
 """Timing two sides in turn, and the inputs that the rows share."""
 
+import functools
 import statistics
 import time
 from collections.abc import Callable
@@ -29,6 +30,16 @@ class Case(NamedTuple):
     most: int  # The points that make 10⁶ numbers
     compared: Callable | None  # Takes the two results to what must agree
     pointwise: bool = True
+
+
+def paired(label, ours, theirs, arguments, most, compared=True, pointwise=True):
+    """The case of two functions that take the same `arguments(count)`."""
+
+    def side(function):
+        return lambda count: functools.partial(function, *arguments(count))
+
+    both = (lambda *results: results) if compared else None
+    return Case(label, side(ours), side(theirs), most, both, pointwise)
 
 
 def rows(function):

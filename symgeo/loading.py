@@ -1,5 +1,6 @@
 """Open a generated module as a `Manifold`. Nothing here needs SymPy."""
 
+import functools
 import importlib
 import math
 import os
@@ -28,6 +29,7 @@ def names() -> list[str]:
     return sorted(module.name for module in pkgutil.iter_modules(package.__path__))
 
 
+@functools.cache
 def _shipped(package: str, name: str) -> ModuleType:
     if name not in names():
         raise ValueError(f"no family is named {name!r}; the shipped ones are {', '.join(names())}")
@@ -84,7 +86,13 @@ def bind(module: ModuleType, constants: Mapping[str, Any], *, checked: bool = Fa
             return _declared(module.DECLARATION).compile(**values)
     if values:
         _check_constants(module, values)
-    return Manifold(Formulas(module, values))
+    return _manifold(module, *values.items())
+
+
+@functools.lru_cache(maxsize=64)
+def _manifold(module: ModuleType, *constants: tuple[str, float]) -> Manifold:
+    """Loading a family again gives the same object, whose methods need not be traced again."""
+    return Manifold(Formulas(module, dict(constants)))
 
 
 def _declared(data: dict[str, Any]) -> "Family":

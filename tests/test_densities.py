@@ -263,3 +263,16 @@ def test_a_chernoff_exponent_near_an_end():
     gaps, found = gumbel.bhattacharyya(p, q, alpha), gumbel.chernoff(p, q)
     assert found.information == pytest.approx(gaps.max(), rel=1e-7)
     assert found.alpha == pytest.approx(alpha[gaps.argmax()], abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("p", "q", "alpha"),
+    [((2000, 12), (2000, 2), 3), ((3000, 3), (3000, 0.02), 2), ((1, 2), (1, 0.81), 2)],
+)
+def test_renyi_of_counts_whose_terms_peak_beyond_both(p, q, alpha):
+    odds = b / (a + b)
+    mass = sp.gamma(k + a) / sp.gamma(a) / sp.factorial(k) * (a / (a + b)) ** a * odds**k
+    family, counts = sg.from_density("counts", mass, k, parameters=[a, b]), np.arange(20_000)
+    first, second = (stats.nbinom.logpmf(counts, r, r / (r + mean)) for r, mean in (p, q))
+    want = special.logsumexp(alpha * first + (1 - alpha) * second) / (alpha - 1)
+    assert family.compile().renyi(p, q, alpha) == pytest.approx(want, rel=1e-9)

@@ -9,7 +9,8 @@ from symgeo.errors import DomainError, Unsupported
 from symgeo.fitting.moments import Moments, refinable, scoring_step
 from symgeo.fitting.sample import Sample, read_sample
 from symgeo.graph import ops
-from symgeo.runtime.pointwise import Pointwise, Result, formula_method
+from symgeo.graph.node import Node
+from symgeo.runtime.pointwise import Pointwise, Result, Signature, formula_method
 from symgeo.runtime.space import Block, Point, Space
 
 if TYPE_CHECKING:
@@ -39,14 +40,16 @@ class Likelihood:
     def fit(self, x: Any, weights: Any) -> Any:
         f, sample = self.f, read_sample(self.seen, x, weights)
         arrays = self._moments.fit(sample) if self._moments else None
-        if arrays is None or (f.space.definite and self._singular(arrays).any()):
+        if arrays is None or (f.space.definite and np.count_nonzero(self._singular(arrays))):
             arrays = self._carefully(x, sample)
         return f.space.point([array.reshape(sample.shape + array.shape[1:]) for array in arrays])
 
     def _singular(self, point: list[np.ndarray]) -> np.ndarray:
         """Whether each fit is definite only by rounding, as the covariance of too few points is."""
         space, found = self.f.space, np.zeros(len(point[0]), dtype=bool)
-        for matrices in (x for x in point if x.ndim == 3 and space.definite):
+        for matrices in point:
+            if matrices.ndim < 3 or not space.definite or _plainly_definite(matrices):
+                continue
             scales = np.sqrt(np.abs(np.diagonal(matrices, axis1=-2, axis2=-1)))
             spectra = np.abs(np.linalg.eigvalsh(matrices / scales[..., None] / scales[:, None]))
             found |= spectra.min(axis=-1) < 2.0**-48 * spectra.max(axis=-1)
@@ -137,6 +140,22 @@ class Likelihood:
             point = [x + step for x, step in zip(point, change, strict=True)]
         point[0][self._singular(point)] = np.nan
         return self.found(point, sample)
+
+
+@functools.cache
+def _shrunk() -> Pointwise:
+    """0 where a matrix stays positive definite with a little less on its diagonal."""
+
+    def build(x: Point) -> Node:
+        less = x[0] * (1 - 2.0**-44 * ops.size("d") * ops.identity("d"))
+        return ops.where(ops.every(ops.pivots(less) > 0), 0, 1)
+
+    space = Space("the matrices", (Block("matrix", ("d", "d")),))
+    return formula_method(Signature("fit", {"matrix": space}), build)
+
+
+def _plainly_definite(matrices: np.ndarray) -> bool:
+    return not np.count_nonzero(_shrunk()(matrices, errors="nan"))
 
 
 def _negligible(change: np.ndarray, value: np.ndarray) -> bool:

@@ -75,7 +75,7 @@ class Moments:
 
     def _doubt(self, rows: Rows, point: Floats, errors: Floats) -> float:
         """The relative error of a fit. A location near 0 is judged beside the least scale."""
-        if (errors <= _TOLERANCE * abs(point)).all():
+        if np.count_nonzero(errors <= _TOLERANCE * abs(point)) == len(point):
             return 0.0
         scales = (rows.largest(point) ** self._roots)[~self._signed]
         floor = scales.min() / 100 if len(scales) else 0.0

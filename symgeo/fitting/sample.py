@@ -13,7 +13,7 @@ from symgeo.runtime.space import Space, real_array
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.points import equal_weights
 
-_CHUNK_DOUBLES = 2**20
+_CHUNK_DOUBLES, _ONE = 2**20, np.ones(())
 
 
 class Sample(NamedTuple):
@@ -66,7 +66,7 @@ def _weighted(values: Floats, weights: Floats) -> Floats:
 
 def read_sample(space: Space, x: Any, weights: Any) -> Sample:
     arrays = space.arrays(x, "x")
-    given = real_array(1.0 if weights is None else weights, "weights").astype(float, copy=False)
+    given = _ONE if weights is None else real_array(weights, "weights").astype(float, copy=False)
     shapes = (*[array.shape for array in arrays], given.shape)
     batch = batch_of(shapes, (*space.axes, ()), ("x",) * len(arrays) + ("weights",))
     if not any(batch.leading[:-1]) or not batch.shape[-1]:

@@ -19,7 +19,7 @@ from symgeo.runtime.tiers import Floats
 from symgeo.sets.average import Average
 from symgeo.sets.points import spaced_picks
 
-_STEPS, _SWEEPS = 150, 40
+_NEWTON_STEPS, _STEPS, _SWEEPS = 20, 150, 40
 _SKETCH = 1024  # Observations that the start is chosen by
 _SETTLED = 1e-13  # The length of a step in the metric, which is in standard deviations of one datum
 
@@ -57,6 +57,22 @@ class Scoring:
         def terms(x: Point, y: Point) -> list[Node]:
             return [self.f.scalar("log_density", x, self.f.from_chart(y))]
 
+        return Average(self.f, self.f.observations, terms, lambda x, y: Result(x), [self.chart])
+
+    @functools.cached_property
+    def mean_model(self) -> Average:
+        """The mean log-density, its gradient and its Hessian."""
+
+        def terms(x: Point, y: Point) -> list[Node]:
+            own = like("centre", y)
+            value, scores = (
+                self.f.scalar("log_density", x, self.f.from_chart(own)),
+                self._scores(x, own),
+            )
+            bends = [derivative([scores[min(i, j)]], {own[max(i, j)]: ONE})[0] for i, j in pairs]
+            return [*substitute([value, *scores, *bends], dict(zip(own, y, strict=True)))]
+
+        pairs = [*itertools.product(range(self.size), repeat=2)]
         return Average(self.f, self.f.observations, terms, lambda x, y: Result(x), [self.chart])
 
     def _scores(self, x: Point, y: Point) -> list[Node]:
@@ -147,6 +163,27 @@ class Climb:
             y = tries[np.argmax(terms @ weights[rows])]
         return y
 
+    def _approach(self, y: Floats) -> Floats:
+        """Newton's steps on the data's own curvature, a pass each, for as long as they gain."""
+        best, least, step, m, failures = y, -np.inf, 0 * y, len(y), 0
+        for _ in range(_NEWTON_STEPS):
+            y = best + step
+            found = self.family.mean_model([self.x], self._given_weights, {}, y).values
+            sound = np.isfinite(found).all() and self.family.contains(self._point(y))
+            if sound and found[0] >= least - 1e-12 * abs(least):
+                best, least, score = y, found[0], found[1 : m + 1]
+                bends, axes = np.linalg.eigh(-found[m + 1 :].reshape(m, m))
+                step = axes @ (score @ axes / abs(bends))
+                gain, failures = score @ step, failures + (bends[0] <= 0)
+                if not np.isfinite(gain) or (gain < 1e-15 and bends[0] > 0):
+                    return y + step if np.isfinite(gain) else y
+                step /= max(1.0, np.sqrt(gain))
+            else:
+                step, failures = step / 4, failures + 1
+            if failures > 3:
+                break
+        return best
+
     def _search(self, y: Floats, direction: Floats, slope: float, exact: bool) -> float:
         """How far along a rising direction the slope vanishes; roughly, unless `exact`."""
 
@@ -192,7 +229,7 @@ class Climb:
         return y
 
     def run(self) -> Floats:
-        y, before, sweeps = self._start(), None, 0
+        y, before, sweeps = self._approach(self._start()), None, 0
         for _ in range(_STEPS):
             score, metric = self.score(y), self.family.metric(self._given(y), errors="nan")
             if not (np.isfinite(score).all() and np.isfinite(metric).all()) or sweeps > _SWEEPS:

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from symgeo.errors import ConvergenceError
+from symgeo.fitting.interpolation import MANY, interpolated
 from symgeo.runtime.tiers import Floats
 
 _POINTS, _WEIGHTS = legendre.leggauss(12)
 _LEVELS, _MOST_PANELS = 40, 50_000
+_RARE = 0.002  # The mass of a tail that is not worth interpolating
 
 
 class Table:
@@ -55,6 +57,12 @@ class Table:
 
     def tail(self, z: Floats, upper: bool) -> Floats:
         """The mass above z, or below it."""
+        if np.size(z) < MANY:
+            return self._tail(z, upper)
+        low, high = self._quantile(np.array([_RARE, 1 - _RARE]), False)
+        return interpolated(lambda x: self._tail(x, upper), z, low, high)
+
+    def _tail(self, z: Floats, upper: bool) -> Floats:
         z = np.clip(z, self.edges[0], self.edges[-1])
         k = np.clip(np.searchsorted(self.edges, z) - 1, 0, len(self.edges) - 2)
         if upper:
@@ -67,9 +75,9 @@ class Table:
         k = np.clip(np.searchsorted(sign * sums, sign * mass) - 1, 0, len(self.edges) - 2)
         low, high = self.edges[k], self.edges[k + 1]
         z, rows = (low + high) / 2, np.arange(len(mass))
-        for _ in range(100):
+        for _ in range(100 if len(mass) else 0):
             here = z[rows]
-            excess = sign * (self.tail(here, upper) - mass[rows])
+            excess = sign * (self._tail(here, upper) - mass[rows])
             low[rows] = np.where(excess < 0, here, low[rows])
             high[rows] = np.where(excess > 0, here, high[rows])
             with np.errstate(all="ignore"):
@@ -82,7 +90,13 @@ class Table:
         return z
 
     def quantile(self, mass: Floats, upper: bool) -> Floats:
-        """The inverse of `tail`, from whichever end is nearer."""
+        """The inverse of `tail`."""
+        if mass.size < MANY:
+            return self._quantile(mass, upper)
+        return interpolated(lambda x: self._quantile(x, upper), mass, _RARE / 4, 1 - _RARE / 4)
+
+    def _quantile(self, mass: Floats, upper: bool) -> Floats:
+        """From whichever end is nearer."""
         z, far = np.empty_like(mass), mass > 0.5
         z[far], z[~far] = self._invert(1 - mass[far], not upper), self._invert(mass[~far], upper)
         return z

@@ -17,6 +17,7 @@ from symgeo.runtime.space import Point, number
 from symgeo.runtime.tiers import Floats
 
 _MOST_COUNTS = 2**25
+_DRAWS = 4  # At which one of SciPy's densities must agree with the family's
 
 
 class _Continuous(stats.rv_continuous):
@@ -170,11 +171,11 @@ class Exporter:
         )
 
     def _agrees(self, candidate: Any, p: Any) -> bool:
-        draws = [np.asarray(candidate.rvs(random_state=seed)) for seed in range(8)]
+        draws = np.asarray(candidate.rvs(size=_DRAWS, random_state=np.random.default_rng(0)))
         rank = len(self.f.observations.blocks[0].shape)
-        draws = [x.reshape(((1,) * rank + x.shape)[-rank:]) for x in draws]
+        draws = draws.reshape(_DRAWS, *((1,) * rank + draws.shape[1:])[-rank:])
         theirs = getattr(candidate, "logpmf", None) or candidate.logpdf
-        ours = self.manifold.log_density(np.array(draws), p)
+        ours = self.manifold.log_density(draws, p)
         return np.allclose(ours, np.ravel([theirs(x) for x in draws]), rtol=1e-7, atol=1e-7)
 
     def _match(self, p: Any) -> Any:

@@ -32,10 +32,7 @@ def distance(p: Floats, q: Floats) -> Solution:
         values = spectrum.measure(spectrum.length, p, q)
     else:
         values = np.array([*map(_large_distance, p, q)])
-    codes, (doubtful,) = all_done(len(p)), np.isnan(values).nonzero()
-    if len(doubtful):
-        values[doubtful], codes[doubtful] = precision.solve(_distance, p[doubtful], q[doubtful])
-    return values, codes
+    return precision.mended([values], _distance, p, q)
 
 
 def exp(p: Floats, v: Floats) -> Solution:

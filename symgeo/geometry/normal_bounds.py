@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from symgeo.geometry import lift, normal, precision
+from symgeo.geometry import lift, normal, precision, spectrum
 from symgeo.geometry import stacks as st
 from symgeo.geometry.cone import Solution
 from symgeo.geometry.precision import Stack, exp, expm1, log, log1p, ratio, rounding, sinh
@@ -17,7 +17,22 @@ _MOST_PIECES = 2**24
 
 def lower_bound(p_mean: Floats, p_cov: Floats, q_mean: Floats, q_cov: Floats) -> Solution:
     """The distance in the cone between the Calvo–Oller embeddings."""
-    return precision.solve(_lower_bound, p_mean, p_cov, q_mean, q_cov)
+    arrays = p_mean, p_cov, q_mean, q_cov
+    if p_mean.shape[1] >= spectrum.LARGEST_IN_LANES:
+        return precision.solve(_lower_bound, *arrays)
+    values = spectrum.measure(spectrum.length, *embedded_step(*arrays), step=True)
+    return precision.mended([values], _lower_bound, *arrays)
+
+
+def embedded_step(p_mean: Floats, p_cov: Floats, q_mean: Floats, q_cov: Floats) -> list[Floats]:
+    """The embedding of p and the step to that of q, after a shift that centres p."""
+    rows, d = p_mean.shape
+    p, gap = np.zeros((rows, d + 1, d + 1)), np.zeros((rows, d + 1, d + 1))
+    with np.errstate(all="ignore"):
+        gap[:, 0, 1:] = gap[:, 1:, 0] = shift = q_mean - p_mean
+        gap[:, 1:, 1:] = (q_cov - p_cov) + shift[:, None] * shift[:, :, None]
+    p[:, 0, 0], p[:, 1:, 1:] = 1, p_cov
+    return [p, gap]
 
 
 def bracket(p_mean: Floats, p_cov: Floats, q_mean: Floats, q_cov: Floats, eps: Floats) -> Solution:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symgeo.native.rows import DONE
+from symgeo.runtime.pointwise import all_done
 from symgeo.runtime.program import OUTSIDE, UNRESOLVED
 from symgeo.runtime.threads import check_interrupt
 
@@ -70,6 +71,18 @@ def solve(algorithm: Algorithm, *arrays: NDArray[np.float64]) -> tuple[NDArray[A
             stacks = [rows_last(x[first : first + step]).astype(float, "C") for x in arrays]
             parts.append([*map(rows_first, _solve_chunk(algorithm, stacks, d))])
     return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+
+
+def mended(
+    quick: Sequence[NDArray[Any]], algorithm: Algorithm, *arrays: NDArray[np.float64]
+) -> tuple[NDArray[Any], ...]:
+    """As `solve`, but only for the rows in which the first of the `quick` results is NaN."""
+    results, (rows,) = (*quick, all_done(len(quick[0]))), np.isnan(quick[0]).nonzero()
+    if len(rows):
+        parts = solve(algorithm, *(x[rows] for x in arrays))
+        for result, part in zip(results, parts, strict=True):
+            result[rows] = part
+    return results
 
 
 def rows_last(array: NDArray[Any]) -> Stack:

@@ -46,9 +46,9 @@ class Spectrum(NamedTuple):
     conditioning: Callable[[], Lanes]  # Estimates that of P, scaled to a unit diagonal
 
 
-def measure(summary: Summary, p: Floats, q: Floats) -> Floats:
+def measure(summary: Summary, p: Floats, q: Floats, *, step: bool = False) -> Floats:
     """`summary` of each pair of matrices, `(rows, d, d)` each; NaN where it is in doubt."""
-    return run(_measure(summary), p, q, 1)[0]
+    return run(_measure(summary, step), p, q, 1)[0]
 
 
 def run(kernel: Callable[..., int], p: Floats, q: Floats, results: int) -> Floats:
@@ -58,8 +58,10 @@ def run(kernel: Callable[..., int], p: Floats, q: Floats, results: int) -> Float
 
 
 @functools.cache
-def _measure(summary: Summary) -> Callable[..., int]:
-    return compiled(cache.source_key(summary), lambda found: [_summarise(summary, found)])
+def _measure(summary: Summary, step: bool) -> Callable[..., int]:
+    return compiled(
+        cache.source_key(summary), lambda found: [_summarise(summary, found)], step=step
+    )
 
 
 def compiled(

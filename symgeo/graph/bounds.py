@@ -115,6 +115,9 @@ class Bounds:
         value = rebuild(node, args)
         if node.op in _LOGARITHMS:
             return self._logarithm(node, args, errors)
+        if self._thorough and (exact := self._normalises_exactly(node, args)) is not None:
+            own = self._product(node, value, args, errors)
+            return where(exact, args[0], own[0]), where(exact, 0, own[1])
         if node.op == "mul":
             return self._product(node, value, args, errors)
         if node.op == "div" and [x in self._may_vanish for x in node.args] == [False, True]:
@@ -128,6 +131,13 @@ class Bounds:
             weights = ops.exp(coarse(args[0]) - coarse(value))
             return value, ops.total(weights * errors[0]) + magnitude(value) + 4
         return value, self._error(node, value, args, errors)
+
+    def _normalises_exactly(self, node: Node, args: list[Node]) -> Node | None:
+        """For x / Σ x, whether x is a vertex of the simplex: its entropy, for one, is exactly 0."""
+        x = args[0] if node.op == "mul" else ZERO
+        if x.op != "variable" or not x.shape or node is not x * (1 / ops.total(x)):
+            return None
+        return ops.every(equal(x, 0) | equal(x, 1)) & equal(ops.total(x), 1)
 
     def _rounding(self, value: Node, *factors: Node) -> Node:
         if not self.exact_zeros:
@@ -245,7 +255,7 @@ class Bounds:
             case "exp":
                 return [y]
             case "expm1":
-                return [1 + coarse(value) + self.unit]
+                return [where(coarse(args[0]) < -750, 0, 1 + coarse(value) + self.unit)]
             case "sin" | "cos":
                 return [as_node(1)]
             case "lgamma":

@@ -187,7 +187,7 @@ def _loop(node: Node, given: tuple[tuple[Node, Any], ...], bits: int) -> Any:
     if node.op == "series":
         return exact_loops.series(mp, body, dict(given)[node.args[1]])
     if node.op == "crossing":
-        return exact_loops.crossing(mp, body, node.data)
+        return exact_loops.crossing(mp, body, node.data, *(float(x.data) for x in node.args[1:]))
     return exact_loops.integral(mp, body)
 
 

@@ -45,9 +45,9 @@ def series(mp: Any, body: Body, count: Any) -> Any:
     return mp.fsum(body(np.array([mp.mpf(k) for k in range(int(count))], dtype=object))[0])
 
 
-def crossing(mp: Any, body: Body, bits: int) -> Any:
+def crossing(mp: Any, body: Body, bits: int, enough: float = 0) -> Any:
     low, high, t = -np.inf, np.inf, 0.0
-    while high - low > 2.0**-bits * (abs(t) + 1) and abs(t) < 1e300:
+    while high - low > 2.0**-bits * (abs(t) + 1) + enough and abs(t) < 1e300:
         (value,), _ = body(np.array([mp.mpf(t)], dtype=object))
         low, high = (t, high) if value > 0 or (mp.isnan(value) and t < 0) else (low, t)
         t = 2 * low + 1 if high == np.inf else 2 * high - 1 if low == -np.inf else (low + high) / 2

@@ -45,9 +45,12 @@ integral = _operation("integral")  # ∫ f(t) dt over t > 0; NaN unless it conve
 series = _operation("series")  # Of f and n: f(0) + … + f(n − 1)
 
 
-def crossing(bits: int, f: Any) -> Node:
-    """A t at which f(t) stops being positive. It only places a rule, so it has no derivative."""
-    return make("crossing", f, data=bits)
+def crossing(bits: int, f: Any, *enough: float) -> Node:
+    """A t at which f(t) stops being positive, to so many bits, or to within `enough` if given.
+
+    It only places a rule, so it has no derivative.
+    """
+    return make("crossing", f, *enough, data=bits)
 
 
 def polygamma(order: int, x: Any) -> Node:

@@ -296,7 +296,7 @@ class HilbertSpace:
         signature = self._signature("ball_boundary", self.space, cause, **arguments)
         return self._boundary.method(signature, "rates", self._on_sphere)
 
-    @property
+    @functools.cached_property
     def _measure(self) -> matrix.Measure:
         return matrix.Measure("distance", self.distance, symmetric=True, tiles=self._tiles)
 
@@ -304,7 +304,7 @@ class HilbertSpace:
         return points.read(self.space, given, name, check=self._check(name), errors=errors)
 
     def _returned(self, result: Any) -> Any:
-        parts = result if isinstance(result, tuple) else (result,)
+        parts = result if type(result) is tuple else (result,)
         return self.space.point([np.asarray(part) for part in parts])
 
 

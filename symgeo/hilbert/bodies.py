@@ -16,7 +16,7 @@ from symgeo.hilbert.base import HilbertSpace
 from symgeo.hilbert.boundary import BySolvers
 from symgeo.hilbert.matrices import SPDCone
 from symgeo.native.rows import DONE
-from symgeo.runtime.pointwise import Signature, formula_method
+from symgeo.runtime.pointwise import Signature, all_done, formula_method
 from symgeo.runtime.program import INVALID
 from symgeo.runtime.space import Block, Space, real_array
 from symgeo.runtime.threads import check_interrupt
@@ -76,8 +76,9 @@ class _Body(HilbertSpace):
 
 def _joined(behind: Floats, ahead: Floats, *, chord: bool) -> tuple[Any, ...]:
     """A chord or rates, and the codes, from both parts. NaN marks a point outside."""
-    length = behind + ahead
-    return length, behind if chord else ahead, np.where(np.isnan(length), INVALID, DONE)
+    length, codes = behind + ahead, all_done(len(behind))
+    codes[length != length] = INVALID
+    return length, behind if chord else ahead, codes
 
 
 class Polytope(_Body):
@@ -95,7 +96,7 @@ class Polytope(_Body):
         if len(self.A) != len(self.b):
             raise DeclarationError(f"A has {len(self.A)} rows, but b has {len(self.b)} entries")
         self._table = np.column_stack([self.A, self.b])
-        super().__init__(self.A.shape[1], 20 + 2 * self.A.size)
+        super().__init__(self.A.shape[1], 15 + 0.4 * self.A.size)
         if not self._has_interior():
             raise DeclarationError("the polytope is empty: no x has A x < b. Check the signs.")
 
@@ -140,10 +141,10 @@ class Polytope(_Body):
     def _solve(self, p: Floats, w: Floats, *, chord: bool) -> tuple[Any, ...]:
         parts = gauges.gauges(gauges.polytope, self._table, p, w, chord=chord)
         parts = np.log1p(parts) if chord else parts
-        for row in np.flatnonzero(np.isnan(parts[0])):
+        for row in np.isnan(parts[0]).nonzero()[0]:
             check_interrupt()
             parts[:, row] = self._exactly(p[row], w[row], chord=chord)
-        return _joined(*parts, chord=chord)
+        return _joined(parts[0], parts[1], chord=chord)
 
     def _exactly(self, p: Floats, w: Floats, *, chord: bool) -> list[float]:
         ends = np.array([p, w] if chord else [p])
@@ -193,8 +194,9 @@ class Ellipsoid(_Body):
             raise DeclarationError(f"shape must be {n} × {n}, got {self.shape.shape}")
         if not SPDCone().contains(self.shape):
             raise DeclarationError("shape must be symmetric and positive definite")
-        self._table = np.column_stack([*_inverse(self.shape), self.center])
-        super().__init__(n, 30 + 4 * n * n)
+        high, low = _inverse(self.shape)
+        self._table = np.column_stack([high, low, self.center, np.full(n, _conditioning(high))])
+        super().__init__(n, 20 + 0.5 * n * n)
 
     def _fault(self, x: Floats) -> str | None:
         if self._solve(x[None], x[None], chord=True)[-1][0] == DONE:
@@ -205,7 +207,8 @@ class Ellipsoid(_Body):
 
     def _solve(self, p: Floats, w: Floats, *, chord: bool) -> tuple[Any, ...]:
         parts = gauges.gauges(gauges.ellipsoid, self._table, p, w, chord=chord)
-        return _joined(*(np.log1p(parts) if chord else parts), chord=chord)
+        parts = np.log1p(parts) if chord else parts
+        return _joined(parts[0], parts[1], chord=chord)
 
     def _center(self, P: PointSet, start: Any) -> Any:
         """On the hyperboloid it lies along Σ wᵢ Pᵢ, for the w that maximises Σ wᵢ wⱼ cosh dᵢⱼ."""
@@ -217,6 +220,13 @@ class Ellipsoid(_Body):
             weights = simplex_weights(levels[:, None] + levels - gaps, levels, weights)
         weights *= np.cosh(self.distance(self.center, x) / 2)
         return start + weights @ (x - start) / weights.sum()
+
+
+def _conditioning(w: Floats) -> float:
+    """A bound on |x|ᵀ |w| |x| / xᵀ w x."""
+    units = abs(w.diagonal()) ** -0.5
+    unit = w * units * units[:, None]
+    return float(abs(unit).sum(axis=1).max() / max(np.linalg.eigvalsh(unit)[0], 1e-30))
 
 
 def _inverse(shape: Floats) -> tuple[Floats, Floats]:

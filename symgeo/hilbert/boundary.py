@@ -95,9 +95,11 @@ def _then(solve: Solve, signature: Signature, finish: Finish) -> Solve:
         length, part, codes = solve(*arrays[:given])
         source = iter(arrays)
         points = [space.point([next(source) for _ in space.axes]) for space in spaces]
-        length = np.where(codes == DONE, length, np.nan)
+        length[codes != DONE] = np.nan
         found = result.arrays(formula(length, part, *points, errors="nan"), "the result")
-        finite = np.all([np.isfinite(x).reshape(len(x), -1).all(axis=1) for x in found], axis=0)
-        return *found, np.where((codes == DONE) & ~finite, OUTSIDE, codes)
+        for x in found:
+            if np.count_nonzero(finite := np.isfinite(x)) < x.size:
+                codes[(codes == DONE) & ~finite.reshape(len(x), -1).all(axis=1)] = OUTSIDE
+        return *found, codes
 
     return both

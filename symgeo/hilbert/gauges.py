@@ -2,7 +2,7 @@
 
 The *gauge* of v at x is 1 / t, where x + t v leaves the set. A chord needs that of p − q at p and
 that of q − p at q, and the distance is the sum of their log1p, so nothing cancels at the end.
-Slacks and slopes, which do cancel, are summed in double-doubles.
+Slacks and slopes, which do cancel, are summed again in double-doubles where doubles leave a doubt.
 """
 
 import functools
@@ -16,13 +16,11 @@ from numba import types
 
 from symgeo.geometry.tiles import Tile, opened
 from symgeo.native import cache
-from symgeo.native.control import Cell, loop
+from symgeo.native.control import Cell, loop, when
 from symgeo.native.lanes import WIDTH, Int, Lanes, fma, maximum, splat, where
 from symgeo.native.memory import Across, gather, load, scatter
 from symgeo.native.twofold import Twofold, two_sum
 from symgeo.runtime.tiers import Floats
-
-_CANCELLED = 2.0**-64  # A sum this far below its terms has fewer than 36 good bits.
 
 
 class _Lines(NamedTuple):
@@ -35,19 +33,28 @@ class _Lines(NamedTuple):
     table: ir.Value
     height: Int
     width: Int
+    kind: Any = Lanes  # Or Twofold
 
     def number(self, i: Int, j: Int) -> Lanes:
         return Lanes(splat(load(self.table, i * self.width + j)))
 
-    def direction(self, j: Int) -> Twofold:
-        return two_sum(self.head[j], -self.tail[j])
+    def difference(self, a: Lanes, b: Lanes) -> Any:
+        return a - b if self.kind is Lanes else two_sum(a, -b)
+
+    def direction(self, j: Int) -> Any:
+        return self.difference(self.head[j], self.tail[j])
+
+    def zeros(self, count: int) -> list[Cell]:
+        return [Cell(self.kind.of(0.0)) for _ in range(count)]
+
+    def cancelled(self, conditioning: Lanes | float = 1.0) -> Lanes:
+        """A sum this far below its terms has fewer than 36 good bits."""
+        if self.kind is Twofold:
+            return Lanes.of(2.0**-64)
+        return (self.p.size + 4).as_number() * 2.0**-17 * conditioning
 
 
 Body = Callable[[_Lines], tuple[Lanes, Lanes]]
-
-
-def _zeros(count: int) -> list[Cell]:
-    return [Cell(Twofold.of(0.0)) for _ in range(count)]
 
 
 def polytope(lines: _Lines) -> tuple[Lanes, Lanes]:
@@ -56,7 +63,7 @@ def polytope(lines: _Lines) -> tuple[Lanes, Lanes]:
     behind, ahead, blur, sure = Cell(zero), Cell(zero), Cell(zero), Cell(zero.equals(0.0))
     for i in loop(0, lines.height):
         bound = lines.number(i, n)
-        at_p, at_q, slope = Cell(Twofold.of(bound)), Cell(Twofold.of(bound)), *_zeros(1)
+        at_p, at_q, slope = (Cell(lines.kind.of(x)) for x in (bound, bound, 0.0))
         terms, steps = Cell(abs(bound) + 2.0**-900), Cell(zero)
         for j in loop(0, n):
             a, x, y, v = lines.number(i, j), lines.p[j], lines.q[j], lines.direction(j)
@@ -64,21 +71,22 @@ def polytope(lines: _Lines) -> tuple[Lanes, Lanes]:
             slope.value = slope.value.plus_product(v, a)
             terms.value = fma(abs(a), maximum(abs(x), abs(y)), terms.value)
             steps.value = fma(abs(a), abs(v.hi), steps.value)
-        floor = _CANCELLED * terms.value
+        floor = lines.cancelled() * terms.value
         sure.value &= (at_p.value.hi > floor) & (at_q.value.hi > floor)
         near_p, near_q = 1.0 / at_p.value.hi, 1.0 / at_q.value.hi
         behind.value = maximum(-slope.value.hi * near_p, behind.value)
         ahead.value = maximum(slope.value.hi * near_q, ahead.value)
         blur.value = maximum(steps.value * maximum(near_p, near_q), blur.value)
     total = behind.value + ahead.value
-    good = sure.value & (total >= _CANCELLED * blur.value) & (total < math.inf)
+    good = sure.value & (total >= lines.cancelled() * blur.value) & (total < math.inf)
     return where(good, behind.value, math.nan), ahead.value
 
 
 def ellipsoid(lines: _Lines) -> tuple[Lanes, Lanes]:
-    """The table is [W, the rest of W, c], for (x − c)ᵀ W (x − c) < 1.
+    """The table is [W, the rest of W, c, κ], for (x − c)ᵀ W (x − c) < 1.
 
-    The first result is NaN if p is not inside, and the second if q is not.
+    κ bounds |x|ᵀ |W| |x| / xᵀ W x. The first result is NaN if p is not inside, and the second
+    if q is not.
     """
     n, largest = lines.p.size, Cell(Lanes.of(2.0**-1000))
     for j in loop(0, n):
@@ -86,27 +94,30 @@ def ellipsoid(lines: _Lines) -> tuple[Lanes, Lanes]:
     unit = (largest.value.bits() & (0x7FF << 52)).as_bits()  # Squares of v / unit do not underflow.
     scale = 1.0 / unit
 
-    def vectors(j: Int) -> list[Twofold]:
+    def vectors(j: Int) -> list[Any]:
         center = lines.number(j, 2 * n)
-        ends = [two_sum(x[j], -center) for x in (lines.p, lines.q)]
+        ends = [lines.difference(x[j], center) for x in (lines.p, lines.q)]
         return [*ends, lines.direction(j) * scale]
 
-    pp, qq, vv, pv, qv = sums = _zeros(5)
+    pp, qq, vv, pv, qv = sums = lines.zeros(5)
     for i in loop(0, n):
-        images = _zeros(3)
+        images = lines.zeros(3)
         for j in loop(0, n):
-            entry = Twofold(lines.number(i, j), lines.number(i, n + j))
+            entry: Any = lines.number(i, j)
+            entry = entry if lines.kind is Lanes else Twofold(entry, lines.number(i, n + j))
             for image, x in zip(images, vectors(j), strict=True):
                 image.value = image.value.plus_product(entry, x)
         own = vectors(i)
         for cell, (a, b) in zip(sums, [(0, 0), (1, 1), (2, 2), (0, 2), (1, 2)], strict=True):
             cell.value = cell.value.plus_product(own[a], images[b].value)
 
-    def gauge(square: Twofold, outwards: Lanes) -> Lanes:
+    def gauge(square: Any, outwards: Lanes) -> Lanes:
         slack, bend = (1.0 - square).hi, vv.value.hi
         root = fma(outwards, outwards, bend * slack).sqrt()
         rate = where(outwards < 0.0, bend / (root - outwards), (root + outwards) / slack)
-        return where(slack > _CANCELLED, rate * unit, math.nan)
+        return where(
+            slack > lines.cancelled(lines.number(Int.of(0), 2 * n + 1)), rate * unit, math.nan
+        )
 
     return gauge(pp.value, -pv.value.hi), gauge(qq.value, qv.value.hi)
 
@@ -135,8 +146,13 @@ def _compiled(body: Body) -> Callable[..., int]:
                     x, y = (gather(source, [row * n + j for row in own]) for source in (p, w))
                     lines.p[j], lines.q[j] = x, where(chord, y, x)
                     lines.head[j], lines.tail[j] = y, where(chord, x, 0.0)
-                for k, result in enumerate(body(lines)):
-                    scatter(out, [row + rows * k for row in own], result)
+                parts = [*map(Cell, body(lines))]
+                total = parts[0].value + parts[1].value
+                with when(doubtful := ~total.equals(total)):
+                    for cell, part in zip(parts, body(lines._replace(kind=Twofold)), strict=True):
+                        cell.value = where(doubtful, part, cell.value)
+                for k, cell in enumerate(parts):
+                    scatter(out, [row + rows * k for row in own], cell.value)
         return rows.value
 
     signature = types.int64(kind, kind, kind, kind, types.int64)

@@ -109,14 +109,6 @@ def _bordered(corner: float, edge: Stack, block: Stack) -> Stack:
     return np.concatenate([top[None], np.concatenate([edge[:, None], block], axis=1)])
 
 
-def _normal_pair(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
-    """The embeddings, after a shift that centres p."""
-    shift = q_mean - p_mean
-    p = _bordered(1, 0 * shift, p_cov)
-    gap = _bordered(0, shift, (q_cov - p_cov) + st.outer(shift, shift))
-    return p, p + gap, gap
-
-
 def _normal_tangent(mean: Stack, cov: Stack, v_mean: Stack, v_cov: Stack) -> tuple[Stack, ...]:
     return _bordered(1, 0 * mean, cov), _bordered(0, v_mean, v_cov)
 
@@ -133,7 +125,7 @@ class Gaussians(HilbertSpace):
 
     space = replace(NORMALS, name="Gaussians")
     _boundary = BySolvers(
-        functools.partial(spectra.embedded_chord, _normal_pair, spectra.normal_chord),
+        spectra.normal_chord,
         functools.partial(spectra.rates, _normal_tangent),
         lambda sizes: extremes.cost(sizes["d"] + 1),
     )
@@ -222,7 +214,7 @@ class SiegelDisk(HilbertSpace):
         "SiegelDisk", (Block("real part", _MATRIX), Block("imaginary part", _MATRIX)), _contraction
     )
     _boundary = BySolvers(
-        functools.partial(spectra.embedded_chord, _siegel_pair, None),
+        functools.partial(spectra.embedded_chord, _siegel_pair),
         functools.partial(spectra.rates, _siegel_tangent),
         lambda sizes: extremes.cost(2 * sizes["d"]),
     )

@@ -15,7 +15,6 @@ from symgeo.geometry import stacks as st
 from symgeo.geometry.cone import Solution
 from symgeo.geometry.precision import Stack, context, log, log1p, ratio, rows_first, rows_last
 from symgeo.graph.node import Dim
-from symgeo.native.rows import DONE
 from symgeo.runtime.pointwise import Pointwise, Signature, Solved
 from symgeo.runtime.program import OUTSIDE, UNRESOLVED
 from symgeo.runtime.tiers import Failures, Floats
@@ -29,12 +28,16 @@ def cone_chord(p: Floats, q: Floats) -> Solution:
     return _mended(extremes.span(p, q), _cone_chord, p, q)
 
 
-def embedded_chord(embed: Embedding, careful: Any, *arrays: Floats) -> Solution:
+def embedded_chord(embed: Embedding, *arrays: Floats) -> Solution:
     """For spaces that lie across the cone, so that 1 is between the extreme eigenvalues."""
     with np.errstate(all="ignore"):
         p, _, gap = map(rows_first, embed(*map(rows_last, arrays)))
-    careful = careful or (lambda *stacks: _chord(*embed(*stacks)))
-    return _mended(extremes.span(p, gap, step=True), careful, *arrays)
+    return _mended(extremes.span(p, gap, step=True), lambda *x: _chord(*embed(*x)), *arrays)
+
+
+def normal_chord(*arrays: Floats) -> Solution:
+    quick = extremes.span(*normal_bounds.embedded_step(*arrays), step=True)
+    return _mended(quick, _normal_chord, *arrays)
 
 
 def rates(embed: Embedding, *arrays: Floats) -> Solution:
@@ -54,7 +57,7 @@ def rates(embed: Embedding, *arrays: Floats) -> Solution:
     return _mended(quick, algorithm, *arrays)
 
 
-def normal_chord(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
+def _normal_chord(p_mean: Stack, p_cov: Stack, q_mean: Stack, q_cov: Stack) -> tuple[Stack, ...]:
     """From the standardised pair: Σ + μμᵀ itself would lose Σ beside a distant mean."""
     pair, mean, blur = normal.standardise(p_mean, p_cov, q_mean, q_cov)
     # The smallest eigenvalue is more accurate as the reciprocal of the largest from the other end.
@@ -72,16 +75,8 @@ def _top(mean: Stack, logs: Stack) -> tuple[Stack, Stack]:
 
 
 def _mended(quick: Floats, careful: precision.Algorithm, *arrays: Floats) -> Solution:
-    (length, up), codes = quick, np.full(quick.shape[1], DONE)
-    rows = np.flatnonzero(np.isnan(length))
-    if len(rows):
-        length[rows], up[rows], codes[rows] = _solve(careful, *(x[rows] for x in arrays))
-    return length, up, codes
-
-
-def _solve(algorithm: precision.Algorithm, *arrays: Floats) -> Solution:
     """Only a matrix that is not definite, though it is in doubles, fails at every precision."""
-    length, part, codes = precision.solve(algorithm, *arrays)
+    length, part, codes = precision.mended((quick[0], quick[1]), careful, *arrays)
     if arrays[-1].shape[-1] <= precision.LARGEST_EXACT:
         codes[codes == UNRESOLVED] = OUTSIDE
     return length, part, codes

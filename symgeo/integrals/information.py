@@ -92,7 +92,8 @@ def _affinity(p: Line, q: Line, weight: Node) -> tuple[Node, Node]:
     short = weight * _excess(tilted, density(a), (1 - weight) * (b - a))
     short += (1 - weight) * _excess(tilted, density(b), weight * (a - b))
     short = ops.where((a > UNDERFLOW) | (b > UNDERFLOW) | (tilted > 0), short, 0)
-    return integrate([p, q], short), integrate([p, q], tilted)
+    tilts = [ops.where(lost, UNDERFLOW, weight * a + (1 - weight) * b)]  # Beyond both, if α > 1
+    return integrate([p, q], short, tilts), integrate([p, q], tilted, tilts)
 
 
 def shortfall(p: Line, q: Line, weight: Node) -> Node:

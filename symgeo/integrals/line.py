@@ -233,7 +233,7 @@ def find_peak(log_density: Node, support: Support) -> Peak:
     if counts:
         rise = within(t, at(t + 1) - at(t), 1, -1)
         rise = rise if high is None else ops.where(t > high - 1, -1, rise)
-        mode = ops.crossing(40, rise)
+        mode = ops.crossing(40, rise, 0.25)
         mode = mode if low is None else ops.maximum(mode, low)
     else:
         (slope,) = substitute(derivative([log_density], {Z: ONE}), {Z: t})

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from symgeo.graph import ops
-from symgeo.graph.node import ONE, TRUE, ZERO, Node, add_all, as_node, rewrite, substitute
+from symgeo.graph.node import FALSE, ONE, ZERO, Node, add_all, all_of, as_node, rewrite, substitute
 from symgeo.integrals.line import Line, Z
 
 UNDERFLOW = -740  # Of a log-density. A NaN counts as below it too, and the mass is then checked.
@@ -28,8 +28,10 @@ def _sorted(marks: Sequence[Mark]) -> list[Mark]:
     return marks
 
 
-def _quadrature(marks: Sequence[Mark], low: Node | None, high: Node | None) -> Rule:
-    """Each piece is a function of the abscissa t > 0, and one integral covers them all."""
+def _quadrature(
+    marks: Sequence[Mark], low: Node | None, high: Node | None, idle: Node = FALSE
+) -> Rule:
+    """Each piece is a function of the abscissa t > 0. One integral covers them, unless `idle`."""
     t, marks = ops.abscissa(), _sorted(marks)
     (first, left), (last, right) = marks[0], marks[-1]
     pieces = [(first - left * t, left)] if low is None else []
@@ -44,7 +46,7 @@ def _quadrature(marks: Sequence[Mark], low: Node | None, high: Node | None) -> R
         # An empty piece lies on a mark, where f may be singular.
         terms = ((substitute([f], {Z: z})[0], slope) for z, slope in pieces)
         body = add_all(_finite_or_zero(value, slope) for value, slope in terms)
-        return ops.integral(*rewrite([body], _divide_once))
+        return ops.integral(ops.where(idle, 0, *rewrite([body], _divide_once)))
 
     return rule
 
@@ -67,30 +69,36 @@ def _fade(distance: Node) -> Node:
     return ops.erfc((_HEAD // 2 - distance) / _FADE) / 2
 
 
-def _span(lines: Sequence[Line]) -> tuple[Node, Node, Node]:
+def _span(lines: Sequence[Line], tilts: Sequence[Node]) -> tuple[Node, Node, Node]:
     """The integers around the peaks, and whether they are few and hold all the mass."""
     low, high, _ = lines[0].support
     peaks = [peak for line in lines for peak in line.peaks]
-    reach = [(mode, 14 * width + 24) for mode, width in peaks]
-    start = ops.floor(functools.reduce(ops.minimum, (mode - 2 * far for mode, far in reach)))
-    stop = ops.floor(functools.reduce(ops.maximum, (mode + 4 * far for mode, far in reach)))
-    start = start if low is None else ops.maximum(start, low)
-    stop = stop if high is None else ops.minimum(stop, high)
-    if low is not None and high is not None:
-        few = high - low < 4 * _HEAD
-        start, stop = ops.where(few, low, start), ops.where(few, high, stop)
-    whole = stop - start < _MOST_TERMS
-    for z, end in ((start, low), (stop, high)):
-        spent = functools.reduce(Node.__and__, (line.at(z) < -50 for line in lines), TRUE)
-        whole &= spent if end is None else spent | ops.equal(z, end)
-    return start, stop, whole
+    logs = [*(line.log_density for line in lines), *tilts]
+
+    def edge(reaches: int) -> tuple[Node, Node]:
+        """A count that lies so many reaches from the peaks, and whether the mass ends by there."""
+        outer, inner, end = (ops.minimum, ops.maximum, low)
+        if reaches > 0:
+            outer, inner, end = (ops.maximum, ops.minimum, high)
+        z = ops.floor(functools.reduce(outer, (x + reaches * (14 * w + 24) for x, w in peaks)))
+        z = z if end is None else inner(z, end)
+        spent = all_of(log < -50 for log in substitute(logs, {Z: z}))
+        return z, spent if end is None else spent | ops.equal(z, end)
+
+    (start, before), (near, early), (_, between), (far, after) = map(edge, (-2, 1, 2, 4))
+    stop = ops.where(early & between, near, far)
+    whole = before & after & (stop - start < _MOST_TERMS)
+    if low is None or high is None:
+        return start, stop, whole
+    few = high - low < 4 * _HEAD
+    return ops.where(few, low, start), ops.where(few, high, stop), whole | few
 
 
-def _summation(lines: Sequence[Line]) -> Rule:
+def _summation(lines: Sequence[Line], tilts: Sequence[Node]) -> Rule:
     """Term by term where that is short; else the ends term by term, and an integral between."""
     support, k = lines[0].support, ops.abscissa()
     low, high, _ = support
-    start, stop, whole = _span(lines)
+    start, stop, whole = _span(lines, tilts)
     heads = [end + sign * j for end, sign, j in ((low, 1, k), (high, -1, k)) if end is not None]
     if len(heads) == 2:
         heads = [ops.where(k < _HEAD, heads[0], heads[1] + _HEAD)]
@@ -98,20 +106,23 @@ def _summation(lines: Sequence[Line]) -> Rule:
     z = ops.floor(ops.where(whole, start + k, heads[0] if heads else ZERO))
     count = ops.where(whole, stop - start + 1, _HEAD * len(support.gaps(Z)))
     inner = functools.reduce(Node.__mul__, map(_fade, support.gaps(Z)), ONE)
-    between = _quadrature([peak for line in lines for peak in line.peaks], low, high)
+    between = _quadrature([peak for line in lines for peak in line.peaks], low, high, whole)
 
     def rule(f: Node) -> Node:
         term = substitute([ops.where(whole, f, f * (1 - inner))], {Z: z})[0]
-        faded = ops.where(whole | (inner < 2.0**-70), 0, f * inner)
+        faded = ops.where(inner < 2.0**-70, 0, f * inner)
         return ops.series(ops.spread(term, k.shape), count) + between(faded)
 
     return rule
 
 
-def rule_for(lines: Sequence[Line]) -> Rule:
-    """f ↦ ∫ f dZ, or Σ f, for a formula in Z that lives where these densities do."""
+def rule_for(lines: Sequence[Line], tilts: Sequence[Node] = ()) -> Rule:
+    """f ↦ ∫ f dZ, or Σ f, for a formula in Z that lives where these densities do.
+
+    `tilts` are the logarithms of any other functions that it lives with.
+    """
     if lines[0].support.counts:
-        return _summation(lines)
+        return _summation(lines, tilts)
     peaks = [peak for line in lines for peak in line.peaks]
     kinks = [(kink, line.peaks[0][1]) for line in lines for kink in line.kinks]
     return _quadrature([*peaks, *kinks], None, None)
@@ -125,9 +136,9 @@ def mass(line: Line) -> Node:
     return rule_for([line])(density(line.log_density))
 
 
-def integrate(lines: Sequence[Line], f: Node) -> Node:
+def integrate(lines: Sequence[Line], f: Node, tilts: Sequence[Node] = ()) -> Node:
     """∫ f dZ; NaN unless the same rule finds all the mass, which shows that it missed no peak."""
-    rule = rule_for(lines)
+    rule = rule_for(lines, tilts)
     found = rule(add_all(density(line.log_density) for line in lines))
     return ops.where(abs(found - len(lines)) <= _MASS_SLACK, rule(f), ops.log(as_node(-1)))
 

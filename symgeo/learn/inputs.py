@@ -33,6 +33,8 @@ def resolve(manifold: Any) -> Any:
 
 
 def _numbers(X: Any) -> Floats:
+    if type(X) is np.ndarray and X.dtype == float and X.ndim and X.size:
+        return X  # `check_array` would take longer than most predictions.
     X = real_array(X, "X") if isinstance(X, np.ma.MaskedArray) else X
     return check_array(X, dtype=float, ensure_all_finite=False, ensure_2d=False, allow_nd=True)
 

@@ -7,7 +7,6 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import logsumexp
 from sklearn import cluster
 from sklearn.base import DensityMixin
 from sklearn.exceptions import ConvergenceWarning
@@ -41,6 +40,13 @@ class _State(NamedTuple):
     log_posterior: Floats  # (components, observations)
 
 
+def _log_total(logs: Floats, axis: int = 0) -> Any:
+    """log Σ exp. SciPy's takes longer than the rest of an iteration."""
+    top = logs.max(axis=axis, keepdims=True).clip(-1e308, 1e308)
+    with np.errstate(divide="ignore", over="ignore"):
+        return np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
+
+
 def _joint(m: Any, x: PointSet, components: Any, log_shares: Floats) -> Floats:
     space = m.formulas.space
     column = space.point([array[:, None] for array in space.arrays(components, "components_")])
@@ -55,19 +61,19 @@ class _Steps:
 
     def expect(self, components: Any, log_shares: Floats) -> _State:
         joint = _joint(self.m, self.x, components, log_shares)
-        total = logsumexp(joint, axis=0)
+        total = _log_total(joint, axis=0)
         if not np.isfinite(total).all():
             raise DomainError("the mixture's density is 0 or infinite at an observation")
         return _State(float(self.weights @ total), components, log_shares, joint - total)
 
     def step(self, log_posterior: Floats) -> _State:
         logs = log_posterior + np.log(self.weights)
-        log_shares = logsumexp(logs, axis=1)
+        log_shares = _log_total(logs, axis=1)
         if self.prior:
             logs = np.logaddexp(logs, np.log(self.prior * self.weights))
         if np.isinf(largest := logs.max(axis=1, keepdims=True)).any():
             raise DomainError("a component has density 0 at every observation")
-        return self.expect(self._fit(np.exp(logs - largest)), log_shares - logsumexp(log_shares))
+        return self.expect(self._fit(np.exp(logs - largest)), log_shares - _log_total(log_shares))
 
     def _fit(self, weights: Floats) -> Any:
         try:
@@ -191,7 +197,7 @@ class Mixture(DensityMixin, Estimator):
 
     def score_samples(self, X: Any) -> Any:
         """The log-density of the mixture at each observation."""
-        return logsumexp(self._joint(X), axis=0)
+        return _log_total(self._joint(X), axis=0)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The mean log-density."""
@@ -202,7 +208,7 @@ class Mixture(DensityMixin, Estimator):
     def predict_proba(self, X: Any) -> Any:
         """The posterior of the components, of shape `(len(X), n_components)`."""
         joint = self._joint(X)
-        total = logsumexp(joint, axis=0)
+        total = _log_total(joint, axis=0)
         if len(lost := np.flatnonzero(~np.isfinite(total))):
             raise DomainError(f"X[{lost[0]}] has no posterior: its log-density is {total[lost[0]]}")
         return np.exp(joint - total).T

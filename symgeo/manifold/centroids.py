@@ -13,13 +13,14 @@ from symgeo.runtime.batch import batch_of
 from symgeo.runtime.pointwise import Pointwise
 from symgeo.runtime.tiers import Floats
 from symgeo.sets import gradients, objectives
+from symgeo.sets.average import Average
 from symgeo.sets.cone import cone_mean, direct_model
 from symgeo.sets.descent import least_minimum, minimise
 from symgeo.sets.flat import Rows, rows_in
 from symgeo.sets.frame import Frame, rows_of
 from symgeo.sets.gradients import Gradients
 from symgeo.sets.inductive import inductive_method
-from symgeo.sets.means import Means
+from symgeo.sets.means import Means, flat_mean, if_sure
 from symgeo.sets.objectives import Distance, Jensen, Objective, Sided
 from symgeo.sets.openings import openings, sided_means
 from symgeo.sets.points import PointSet, read_weights
@@ -33,6 +34,10 @@ class Centroids(Neighbours, Geodesics):
     @per_instance
     def _means(self, side: str) -> Means:
         return Means(self, side)
+
+    @functools.cached_property
+    def _flat_mean(self) -> Average | None:
+        return flat_mean(self.formulas)
 
     @per_instance
     def _separable(self, side: str) -> Separable:
@@ -96,6 +101,10 @@ class Centroids(Neighbours, Geodesics):
 
     def _minimiser(self, goal: Objective, P: PointSet, weights: Floats, saturating: bool) -> Any:
         label = f"{self.formulas.name}.centroid"
+        if isinstance(goal, Distance) and self._flat_mean:
+            centre = if_sure(P, *self._flat_mean(P.arrays, weights, P.sizes))
+            if centre is not None:
+                return rows_of(P).point(centre)
         if isinstance(goal, Distance) and direct_model(self.formulas) == "cone":
             mean = cone_mean(P.arrays[0], weights.copy()) if len(P) > 1 else None
             if mean is not None:

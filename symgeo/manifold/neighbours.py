@@ -9,6 +9,7 @@ from symgeo.errors import DomainError
 from symgeo.graph.divergences import FORMS
 from symgeo.graph.node import LOOPS
 from symgeo.manifold.base import Base, per_instance
+from symgeo.runtime.pointwise import Pointwise
 from symgeo.runtime.space import real_array
 from symgeo.runtime.tiers import Runner
 from symgeo.sets import matrix, points
@@ -22,7 +23,6 @@ from symgeo.sets.split import Split, split_jensen, split_program
 _SYMMETRIC = ("jeffreys", "hellinger", "jensen_shannon", "skew_kl", "fisher_rao", "chernoff")
 _SKEWED = ("jensen", "bhattacharyya", "renyi")  # Symmetric at α = ½
 MEASURES = ("kl", "bregman", *_SKEWED, *_SYMMETRIC, "extended_kl", "partition_jensen")
-_FEW_PAIRS = 256  # For these, a second kernel would not repay its compilation.
 Tiler = Callable[[PointSet, PointSet], Tiles | None]
 
 
@@ -34,8 +34,12 @@ def is_left(side: str) -> bool:
 
 class Neighbours(Base):
     def _set(self, given: Any, name: str = "P", errors: str = "raise") -> PointSet:
-        f = self.formulas
-        return points.read(f.space, given, name, constants=f.constants, errors=errors)
+        check = self._validator(name)
+        return points.read(self.formulas.space, given, name, check=check, errors=errors)
+
+    @per_instance
+    def _validator(self, name: str) -> Pointwise:
+        return points.validator(self.formulas.space, name, tuple(self.formulas.constants.items()))
 
     @per_instance
     def _check_options(self, name: str, *options: str) -> None:
@@ -61,11 +65,21 @@ class Neighbours(Base):
         return name, functools.partial(method, **options)
 
     def _measure(self, measure: str | None, options: dict[str, Any]) -> Measure:
+        if options or not isinstance(measure, str | None):
+            return self._with_options(measure, options)
+        return self._plain_measure(measure)  # type: ignore[no-any-return]
+
+    @per_instance
+    def _plain_measure(self, measure: str | None) -> Measure:
+        return self._with_options(measure, {})
+
+    def _with_options(self, measure: str | None, options: dict[str, Any]) -> Measure:
         name, function = self._two_point(measure, options)
         alpha = float(options.get("alpha", 0.5))
 
         def tiles(P: PointSet, Q: PointSet) -> Tiles | None:
-            tiler = self._tiler(name, alpha) if len(P) * len(Q) > _FEW_PAIRS else None
+            # Against a single point, the pointwise method shares as much.
+            tiler = self._tiler(name, alpha) if min(len(P), len(Q)) > 1 else None
             return tiler and tiler(P, Q)  # type: ignore[return-value]
 
         symmetric = name in _SYMMETRIC or (name in _SKEWED and alpha == 0.5)

@@ -117,8 +117,9 @@ class _Newton:
         gram = self.product(
             point(c[:, None, None]), a(self.normals[:, None]), a(self.normals), errors="nan"
         )
-        broken = ~np.isfinite(gram).all(axis=(1, 2)) | ~np.isfinite(misses).all(axis=1)
-        gram[broken], misses[broken] = 0, np.nan
+        if not (np.isfinite(gram).all() and np.isfinite(misses).all()):
+            broken = ~np.isfinite(gram).all(axis=(1, 2)) | ~np.isfinite(misses).all(axis=1)
+            gram[broken], misses[broken] = 0, np.nan
         scales = np.sqrt(abs(gram.diagonal(axis1=1, axis2=2)))
         scales = np.where(scales > 0, scales, np.inf)
         unit = gram / scales[:, :, None] / scales[:, None]  # Constraints may repeat each other.
@@ -143,19 +144,20 @@ class _Newton:
         )
         full = new.copy()
         for halving in range(_HALVINGS):
-            t, start = 0.5**halving, c.take(rows, 0)
-            trial = self.shift(
-                point(start), self.duals.point(t * shift.take(rows, 0)), errors="nan"
-            )
+            t, every = 0.5**halving, not halving and len(rows) == len(c)
+            start, step = (c, shift) if every else (c.take(rows, 0), t * shift.take(rows, 0))
+            trial = self.shift(point(start), self.duals.point(step), errors="nan")
             reached = self.rows.flat(trial)
-            if not halving:
-                full[rows] = reached
             size = self.rows.size(reached - start, start, np.zeros(len(self.rows.space.blocks)))
             good = (size < NOISE) | ((size < 0.01) & (gain[rows] < _SURE_GAIN))
             if len(doubtful := np.flatnonzero(~good)):
                 pair = point(start.take(doubtful, 0)), point(reached.take(doubtful, 0))
                 lost = self.m.kl(*pair[:: 1 if self.side == "expectation" else -1], errors="nan")
                 good[doubtful] = lost <= 0.9 * t * gain[rows[doubtful]] + 1e-24
+            if every and good.all():
+                return reached, reached
+            if not halving:
+                full[rows] = reached
             new[rows[good]], rows = reached[good], rows[~good]
             if not len(rows):
                 break
@@ -166,10 +168,10 @@ class _Newton:
         if self.side == "natural":
             closed = self.rows.entrywise([block.closed for block in self.rows.space.blocks])
             c[closed & (c == 0)] = _FAINT
+        floors = self.rows.floors(np.array([start, -start]))
         for _ in range(_ITERATIONS if len(live) else 0):
             steps, gain, misses = self._multipliers(c, levels)
-            new, full = self._search(c, steps @ self.normals, gain)
-            floors = self.rows.floors(np.array([start, c, -c]))
+            new, full = self._search(c, np.dot(steps, self.normals), gain)
             size = self.rows.size(self.rows.difference(full, c), c, floors)
             settled = (size <= TOLERANCE) | ((size <= _LAST_STEP) & (gain <= _LAST_STEP**2))
             going = ~np.isnan(new[:, 0])
@@ -179,5 +181,7 @@ class _Newton:
                 going[rows[met | ~(gain[rows] > 1e-26)]] = False
             if not going.any():
                 break
-            c, levels, start, live = (x.compress(going, 0) for x in (new, levels, start, live))
+            c = new
+            if not going.all():
+                c, levels, floors, live = (x.compress(going, 0) for x in (c, levels, floors, live))
         return found

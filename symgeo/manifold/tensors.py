@@ -6,7 +6,6 @@ contractions, which are what to use at large sizes.
 
 import functools
 import itertools
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -18,9 +17,11 @@ from symgeo.errors import DomainError, Unsupported
 from symgeo.graph import curvature, ops
 from symgeo.graph.node import Node, as_node, like, substitute
 from symgeo.manifold.base import Base, per_instance
-from symgeo.runtime.batch import Batch
+from symgeo.manifold.dense import chunk, dense_tensor, orthonormal
+from symgeo.runtime.batch import Batch, batch_of
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
-from symgeo.runtime.space import Point, real_array
+from symgeo.runtime.space import Point, Space, real_array
+from symgeo.sets.flat import Rows, rows_in
 
 _MAX_DENSE_BYTES = 2**32
 _MAX_CURVATURE_ENTRIES = 512  # The scalar curvature takes a contraction for each pair of entries.
@@ -116,50 +117,27 @@ class Tensors(Base):
             self._signature("scalar_curvature", (), "p"), build, floor=_FLAT_ENOUGH
         )
 
-    def _layout(self, p: Any) -> tuple[list[np.ndarray], Batch, int]:
+    def _layout(self, p: Any) -> tuple[list[np.ndarray], Batch, Rows]:
         space = self.formulas.space
         arrays = space.arrays(p, "p")
-        batch = Batch([array.shape for array in arrays], space.axes, ["p"] * len(arrays))
-        return arrays, batch, sum(map(math.prod, batch.trailing))
-
-    def _tangents(self, flat: np.ndarray, batch: Batch) -> Any:
-        """Flattened entries as tangents."""
-        cuts = np.cumsum([math.prod(shape) for shape in batch.trailing])[:-1]
-        pieces = zip(np.split(flat, cuts, axis=-1), batch.trailing, strict=True)
-        blocks = [piece.reshape(flat.shape[:-1] + shape) for piece, shape in pieces]
-        paired = zip(blocks, batch.trailing, strict=True)
-        return self.formulas.space.point([(x + x.mT) / 2 if len(s) == 2 else x for x, s in paired])
-
-    def _flattened(self, tangents: Any, batch: Batch) -> np.ndarray:
-        pairs = zip(self.formulas.space.arrays(tangents, "v"), batch.trailing, strict=True)
-        flat = [x.reshape(*x.shape[: x.ndim - len(s)], math.prod(s)) for x, s in pairs]
-        return np.concatenate(flat, axis=-1)
+        batch = batch_of(tuple([array.shape for array in arrays]), space.axes, ("p",) * len(arrays))
+        return arrays, batch, rows_in(space, tuple(batch.trailing))
 
     def _dense(
         self, p: Any, rank: int, instead: str, row: Callable[..., Any], errors: str
     ) -> np.ndarray:
         """The tensor whose entries `row(p, unit, …)` gives; its own index comes first."""
-        arrays, batch, m = self._layout(p)
-        if 8 * max(batch.count, 1) * m**rank > _MAX_DENSE_BYTES:
+        arrays, batch, rows = self._layout(p)
+        m, count = rows.width, max(batch.count, 1)
+        if 8 * count * m**rank > _MAX_DENSE_BYTES:
             size = " × ".join(map(str, (*batch.shape, *[m] * rank)))
             raise Unsupported(
                 f"a dense tensor of {size} would take over 4 GiB: use {instead} instead"
             )
-        out = np.empty((*batch.shape, *[m] * rank))
-        step = max(1, 2**19 // (m * max(batch.count, 1)))
-        points = self.formulas.space.point(
-            [np.expand_dims(x, len(lead)) for x, lead in zip(arrays, batch.leading, strict=True)]
-        )
         if errors == "raise":
             self._validate(p)
-        columns = out.reshape(*batch.shape, m, m ** (rank - 1))
-        for i in range(0, columns.shape[-1], step):
-            places = np.unravel_index(
-                np.arange(i, min(i + step, m ** (rank - 1))), [m] * (rank - 1)
-            )
-            units = [self._tangents(1.0 * (k[:, None] == np.arange(m)), batch) for k in places]
-            columns[..., i : i + step] = self._flattened(row(points, *units), batch).mT
-        return out
+        points, tensor = _beside(self.formulas.space, arrays, batch), dense_tensor(rows, rank)
+        return tensor.build(functools.partial(row, points), batch.shape)
 
     def metric(self, p: Any, *, errors: str = "raise") -> Any:
         """The Fisher metric g, of shape (..., m, m) for points with m entries.
@@ -198,10 +176,9 @@ class Tensors(Base):
         """g⁻¹ grad: the tangent of steepest ascent, for a gradient in the parameters."""
         if self.formulas.has("raise_index"):
             return self._natural_gradient(p, grad, errors=errors)
-        batch = self._layout(p)[1]  # The metric has no structure to solve by: go through it dense.
-        frame = self._frame(self.metric(p, errors=errors), batch)
-        along_frame = frame @ self._flattened(grad, batch)[..., None]
-        return self._tangents((frame.mT @ along_frame)[..., 0], batch)
+        rows = self._layout(p)[2]  # The metric has no structure to solve by: go through it dense.
+        frame = orthonormal(rows, self.metric(p, errors=errors))
+        return rows.point(rows.symmetric((frame.mT @ (frame @ rows.flat(grad)[..., None]))[..., 0]))
 
     def sectional_curvature(self, p: Any, u: Any, v: Any, *, errors: str = "raise") -> Any:
         """The Gaussian curvature, at p, of the plane that u and v span."""
@@ -218,34 +195,22 @@ class Tensors(Base):
         """
         if self.formulas.has("scalar_curvature"):
             return self._scalar_curvature(p, errors=errors)
-        arrays, batch, m = self._layout(p)
-        if m > _MAX_CURVATURE_ENTRIES:
+        arrays, batch, rows = self._layout(p)
+        if rows.width > _MAX_CURVATURE_ENTRIES:
             raise Unsupported(
                 f"scalar_curvature takes points of at most {_MAX_CURVATURE_ENTRIES} entries, "
-                f"not {m}: use `sectional_curvature` instead"
+                f"not {rows.width}: use `sectional_curvature` instead"
             )
-        frame = self._frame(self.metric(p, errors=errors), batch)
-        points = self.formulas.space.point(
-            [np.expand_dims(x, len(lead)) for x, lead in zip(arrays, batch.leading, strict=True)]
-        )
-        total = 0 * frame.sum(axis=(-1, -2))
-        for i in range(1, frame.shape[-2]):
-            u, v = (self._tangents(x, batch) for x in (frame[..., i : i + 1, :], frame[..., :i, :]))
+        frame = rows.symmetric(orthonormal(rows, self.metric(p, errors=errors)))
+        points, total = _beside(self.formulas.space, arrays, batch), 0 * frame.sum(axis=(-1, -2))
+        pairs, step = np.tril_indices(frame.shape[-2], -1), chunk(batch.count * rows.width)
+        for first in range(0, len(pairs[0]), step):
+            u, v = (rows.point(frame.take(k[first : first + step], -2)) for k in pairs)
             total = total + 2 * self._sectional(False)(points, u, v, errors=errors).sum(axis=-1)
         return total
 
-    def _frame(self, metric: np.ndarray, batch: Batch) -> np.ndarray:
-        """Orthonormal tangents, flattened, one to a row."""
-        space, rows, start = self.formulas.space, [], 0
-        units = np.eye(metric.shape[-1])
-        for block, shape in zip(space.blocks, batch.trailing, strict=False):
-            own = units[start : (start := start + math.prod(shape))]
-            if len(shape) == 2:
-                i, j = np.triu_indices(shape[0])
-                own = (own[i * shape[0] + j] + own[j * shape[0] + i]) / 2
-            rows.append(own[1:] - own[0] if block.simplex or block.centred else own)
-        basis = np.concatenate(rows)
-        gram = basis @ metric @ basis.T
-        known = np.isfinite(gram).all(axis=(-1, -2), keepdims=True)
-        factor = np.linalg.cholesky(np.where(known, gram, np.eye(len(basis))))
-        return np.where(known, np.linalg.solve(factor, basis), np.nan)
+
+def _beside(space: Space, arrays: list[np.ndarray], batch: Batch) -> Any:
+    """The points, with one more batch axis for tangents to run along."""
+    pairs = zip(arrays, batch.leading, strict=True)
+    return space.point([x[(*[slice(None)] * len(leading), None)] for x, leading in pairs])

@@ -10,8 +10,8 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from symgeo.graph.node import Node, summands
-from symgeo.native.control import Cell, repeat
+from symgeo.graph.node import ZERO, Node, summands
+from symgeo.native.control import Cell, repeat, when
 from symgeo.native.lanes import Lanes, Mask, maximum, minimum, where
 from symgeo.native.special import exp
 
@@ -155,10 +155,19 @@ class _Trapezoid:
             own.value.value = where(self._unsettled(k), math.nan, own.value.value)
 
 
+def _needed(bodies: Sequence[Node], entries: Entries) -> Mask:
+    """Where some body may not be 0 throughout, as it is under a `where` that no abscissa enters."""
+    zero = Lanes.of(0.0)
+    if not all(x.op == "where" and not x.args[0].shape and x.args[1] is ZERO for x in bodies):
+        return zero.equals(0.0)
+    return _any(~entries([x.args[0]], zero)[x.args[0]] for x in bodies)
+
+
 def _integrals(nodes: Sequence[Node], entries: Entries, strict: bool) -> list[Lanes]:
     rule = _Trapezoid(nodes, entries, strict)
-    rule.scan()
-    rule.refine()
+    with when(_needed([node.args[0] for node in nodes], entries)):
+        rule.scan()
+        rule.refine()
     return [rule.by_args[node.args].result(node) for node in nodes]
 
 
@@ -177,10 +186,11 @@ def _series(nodes: Sequence[Node], entries: Entries) -> list[Lanes]:
 def _crossing(node: Node, entries: Entries) -> Lanes:
     """Double outwards from 0 until the sign changes, then bisect. NaN counts as too far out."""
     low, high, t = _cell(-math.inf), _cell(math.inf), _cell(0)
+    enough = sum(float(x.data) for x in node.args[1:])
 
     def active() -> Mask:
         size = abs(t.value)
-        return (high.value - low.value > 2.0**-node.data * (size + 1.0)) & (size < 1e300)
+        return (high.value - low.value > 2.0**-node.data * (size + 1.0) + enough) & (size < 1e300)
 
     with repeat(active):
         live, value = active(), entries(node.args, t.value)[node.args[0]].hi

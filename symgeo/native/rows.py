@@ -8,9 +8,11 @@ and returns how many it wrote. The options are:
 - `listed`: it first reads the rows that it should work on from `rows`, in the same form.
 - `shared`: the places of inputs that surely hold a single row. What depends on those alone is
   computed once, with the same operations.
+- `joined`: one array holds all the outputs, side by side in each row.
 - `summed`: each output holds one row, the compensated sum over all rows.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -69,17 +71,33 @@ class _Writer:
     def __init__(
         self, formula: RowFormula, count: Int, table: Words, *,
         along: bool, listed: bool = False, twofold: bool = False, shared: tuple[int, ...] = (),
+        joined: bool = False,
     ) -> None:  # fmt: skip
         self.formula, self.count, self.first = formula, count, Int.of(0)
         self.along, self.listed, self.twofold, self.shared = along, listed, twofold, shared
         self.list, sizes = (Words.at(table[k]).value for k in (0, 2))
-        places = range(4, 4 + 2 * (len(formula.inputs) + len(formula.outputs)), 2)
+        arrays = len(formula.inputs) + (1 if joined else len(formula.outputs))
+        places = range(4, 4 + 2 * arrays, 2)
         given = [(builder().inttoptr(table[k].value, POINTER), table[k + 1]) for k in places]
         self.inputs = given[: len(formula.inputs)]
         self.outputs = [data for data, _ in given[len(formula.inputs) :]]
         self.roots = [formula.code, *(node for group in formula.outputs for node in group)]
         known = {dim: Int(load(sizes, i)) for i, dim in enumerate(formula.dims)}
         self.layout = (Along if along else Across)(known)
+        self.pitch: Int | None = None  # The doubles in a row of joined outputs
+        if joined:
+            *starts, self.pitch = itertools.accumulate(
+                map(self._width, formula.outputs), initial=Int.of(0)
+            )
+            self.outputs = [at(self.outputs[0], start) for start in starts]
+
+    def _width(self, group: Group) -> Int:
+        return self.layout.count(group[0].shape) * len(group)
+
+    def _starts(self, group: Group) -> list[Int]:
+        """Where each lane's row begins in an output."""
+        pitch = self._width(group) if self.pitch is None else self.pitch
+        return [row * pitch for row in self._rows()]
 
     def write(self) -> Int:
         written = Cell(Int.of(0))
@@ -107,7 +125,7 @@ class _Writer:
         return Emitter(roots, known, self.layout, twofold=self.twofold, targets=targets).values
 
     def _row(self, group: Group, pointer: ir.Value) -> Buffer:
-        return Buffer((at(pointer, self._rows()[0] * self.layout.count(group[0].shape)),), 1)
+        return Buffer((at(pointer, self._starts(group)[0]),), 1)
 
     def _place(self, group: Group, pointer: ir.Value) -> Buffer | None:
         """Where a tensor can be computed in its output itself."""
@@ -145,7 +163,7 @@ class _Writer:
 
     def _read(self, group: Group, pointer: ir.Value, length: Int) -> list[Any]:
         shape, layout = group[0].shape, self.layout
-        width = layout.count(shape) if shape else Int.of(len(group))
+        width = self._width(group)
         stride = where(length.equals(width), 0, width)
         if self.along:
             start = builder().gep(pointer, [(self._rows()[0] * stride).value])
@@ -177,17 +195,17 @@ class _Writer:
             for entry, live in layout.split_span(layout.count(shape)):
                 layout.store(row, entry, layout.load(values[0], entry, live), live)
         elif shape:
-            starts = [row * layout.count(shape) for row in self._rows()]
+            starts = self._starts(group)
             for entry in loop(0, layout.count(shape)):
                 scatter(pointer, [x + entry for x in starts], layout.load(values[0], entry).hi)
-        elif len(group) == 1 and not self.along:
+        elif len(group) == 1 and not self.along and self.pitch is None:
             with builder().if_else(self._whole().value) as (whole, ragged):
                 with whole:
                     store(pointer, self._rows()[0], values[0].hi.value)
                 with ragged:
                     scatter(pointer, self._rows(), values[0].hi)
         else:
-            starts = [row * len(group) for row in self._rows()]
+            starts = self._starts(group)
             for i, value in enumerate(values):
                 scatter(pointer, [start + i for start in starts], value.hi)
 
@@ -216,7 +234,11 @@ class _Summer(_Writer):
         super()._run(written)
         for group, pointer in groups:
             own, shape = self.sums[pointer], group[0].shape
-            if shape:
+            if shape and self.along:
+                for entry, live in layout.span(0, layout.count(shape)):
+                    total = layout.load(own, entry, live)
+                    layout.store(Buffer((pointer,), 1), entry, total.hi + total.low, live)
+            elif shape:
                 for entry in loop(0, layout.count(shape)):
                     store(pointer, entry, self._rounded(layout.entry(own, entry)))
             else:
@@ -238,7 +260,7 @@ class _Summer(_Writer):
             return compensated(total, term if self.along else where(exists, term, 0.0))
 
         if shape:
-            for entry, live in layout.span(0, layout.count(shape)):
+            for entry, live in layout.split_span(layout.count(shape)):
                 total, term = (layout.load(x, entry, live) for x in (own, values[0]))
                 layout.store(own, entry, plus(total, term), live)
         else:

@@ -131,6 +131,8 @@ class Program:
                 modest = fused(all_of(magnitude(x) < 2**100 for x in _flat(self.inputs)))
                 accurate &= modest | all_of(magnitude(value) <= INFINITE for value in values)
                 values = tuple(map(_saturated, values))
+            if len(values) == 1 and not shape and not self.entrywise:  # Never −0
+                values = (where(ops.equal(values[0], 0), 0, values[0]),)
             outputs.append(tuple(ops.filled(value, shape) for value in values))
         holds, fails = TRUE, FALSE
         for inequality in self.requires:

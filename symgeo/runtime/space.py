@@ -54,6 +54,9 @@ class Space:
     blocks: tuple[Block, ...]
     domain: Callable[[Point], Sequence[Constraint]] = _unconstrained
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # Caches look a space up on every call.
+
     @functools.cached_property
     def packed(self) -> bool:
         return len(self.blocks) > 1 and not any(block.shape for block in self.blocks)

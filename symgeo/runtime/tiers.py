@@ -55,7 +55,8 @@ def row_cost(nodes: Iterable[Node], sizes: Mapping[Dim, int]) -> float:
         shape = [int(sizes.get(dim, dim) or 150) for dim in node.shape]  # A loop's abscissas
         if node.op in ("matmul", "inverse", "pivots", "logdet"):
             d = int(sizes.get(node.args[0].shape[0], node.args[0].shape[0]))
-            return 0.05 * d ** (1 + len(node.args[0].shape))
+            rate = 0.05 if d < _ALONG[2] or node.op == "inverse" else 0.02
+            return rate * d ** (1 + len(node.args[0].shape))
         return math.prod(shape) * (1.0 if node.op in special.FUNCTIONS else 0.05)
 
     return 0.5 + sum(map(cost, nodes))

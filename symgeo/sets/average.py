@@ -36,6 +36,7 @@ from symgeo.sets.features import Kernel, constants_of, grouped
 
 _WEIGHT = variable("average.weight")
 _BLOCK_NANOSECONDS, _BLOCK_DOUBLES = 1e6, 2**18
+_ONE = np.ones(1)
 _FINITE = 2**700  # Beyond it, a value may stand for infinity, which no weight makes smaller.
 _PRODUCTS_FROM = 7  # The size from which a mean of outer products is left to BLAS
 _LINEAR = ("add", "sub", "neg", "symmetrize", "transpose")
@@ -82,7 +83,7 @@ class Average:
         *given: Floats,
     ) -> Estimate:  # fmt: skip
         """`given` holds the arrays of the shared points. Weights need not sum to 1."""
-        fixed = [*(np.asarray(x, float, "C") for x in given), self._constants]
+        fixed = [np.asarray(x, float, "C") for x in (*given, self._constants)]
         return self._pass(tuple(sizes.items()))(arrays, weights, fixed)
 
 
@@ -202,16 +203,17 @@ class _Pass:
         self, arrays: Sequence[np.ndarray], weights: Floats, fixed: Sequence[Floats]
     ) -> Estimate:
         count, step = len(weights), self._step
+        given, rest = (
+            ([*arrays, weights], fixed) if weights.strides[0] else (arrays, [_ONE, *fixed])
+        )
 
         def block(first: int) -> Floats:
-            own = weights[first : first + step] if weights.strides[0] else np.ones(1)
-            parts = [*(x[first : first + step] for x in arrays), own]
-            parts = [np.asarray(x, float, "C") for x in parts]
-            return self._block(len(parts[0]), [*parts, *fixed])
+            parts = [np.asarray(x[first : first + step], float, "C") for x in given]
+            return self._block(len(parts[0]), [*parts, *rest])
 
         sums = block(0) if count <= step else _added(block, range(0, count, step))
         found = np.empty(self._results[-1].stop)
-        parts = [*(sums[place] for place in self._sums), *fixed, *(found[x] for x in self._results)]
+        parts = [*map(sums.__getitem__, self._sums), *fixed, *map(found.__getitem__, self._results)]
         self._finish(1, np.empty(1, np.int64), *parts)
         return Estimate(found[: len(found) // 2], found[len(found) // 2 :])
 

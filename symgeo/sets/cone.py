@@ -1,6 +1,7 @@
 """Sets in the matrix models: tiles of distances, and the mean of positive-definite matrices."""
 
 import contextlib
+import functools
 import importlib
 from collections.abc import Callable
 from typing import Any
@@ -24,6 +25,7 @@ _CONDITION = 2.0**17  # Up to here, an eigenvalue's logarithm errs by under 1e-1
 _STEP = 3e-10  # The last step is still taken, and leaves a small share of this.
 
 
+@functools.lru_cache(maxsize=64)
 def direct_model(f: Formulas) -> str | None:
     """The matrix model whose points are the family's own, if there is one."""
     if not f.has("to_model") or f.module.MODEL[0][0] in CLOSED_FORMS:

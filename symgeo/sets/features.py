@@ -16,7 +16,7 @@ from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import DOUBLE, Floats, runs_along
 
-_BLOCK_DOUBLES = 2**17  # A block's inputs and outputs stay in the cache until they are joined.
+_BLOCK_DOUBLES = 2**16  # In a thread's share of a table
 
 
 def dims_of(roots: Sequence[Node]) -> tuple[Dim, ...]:
@@ -67,22 +67,23 @@ class Kernel:
 
     def __init__(
         self, inputs: Sequence[Group], outputs: Sequence[Group], code: Node | None = None, *,
-        listed: bool = False, summed: bool = False, shared: tuple[int, ...] = (),
+        shared: tuple[int, ...] = (), **options: bool,
     ) -> None:  # fmt: skip
         self.inputs, self.outputs = [group for group in inputs if group], outputs
-        self._listed, self._summed, self.shared = listed, summed, shared
+        self.shared, self._options = shared, options
         self._code = as_node(DONE) if code is None else code
         roots = [self._code, *(node for group in (*inputs, *outputs) for node in group)]
         self._dims, self._shapes = dims_of(roots), {node.shape for node in walk(roots)}
         self._compiled = functools.cache(self._compile)
         self._bound = functools.lru_cache(maxsize=64)(self._bind)
+        self._widths = functools.lru_cache(maxsize=64)(self._count_entries)
 
     def _compile(self, along: bool) -> Callable[..., int]:
         key = key_of(*self.inputs, (), *self.outputs, (self._code,))
         formula = RowFormula(self.inputs, self.outputs, self._code, self._dims)
         return compile_rows(
             cache.digest("sets", key), lambda: formula,
-            along=along, listed=self._listed, summed=self._summed, shared=self.shared,
+            along=along, shared=self.shared, **self._options,
         )  # fmt: skip
 
     def at(self, sizes: Mapping[Dim, int]) -> Callable[..., int]:
@@ -98,28 +99,31 @@ class Kernel:
             count, rows, known, *[array for array in arrays if array.size]
         )
 
+    def _count_entries(self, items: tuple[tuple[Dim, int], ...]) -> list[int]:
+        return [entries(group, dict(items)) for group in self.outputs]
+
+    def widths(self, sizes: Mapping[Dim, int]) -> list[int]:
+        """The doubles in a row of each output."""
+        return self._widths(tuple(sizes.items()))
+
     def empty(self, count: int, sizes: Mapping[Dim, int]) -> list[Floats]:
-        return [np.empty((count, entries(group, sizes))) for group in self.outputs]
+        return [np.empty((count, width)) for width in self.widths(sizes)]
 
 
 class Features:
     """Formulas in one point and the constants, as a table with a row for each point."""
 
     def __init__(self, groups: Sequence[Group], fixed: Group, nodes: Sequence[Node]) -> None:
-        self.nodes = nodes
-        self._kernel = Kernel([*groups, fixed], grouped(nodes))
+        self._kernel = Kernel([*groups, fixed], grouped(nodes), joined=True)
 
     def __call__(self, arrays: Sequence[Floats], fixed: Floats, sizes: Mapping[Dim, int]) -> Floats:
         kernel, count = self._kernel.at(sizes), len(arrays[0])
-        table = np.empty((count, sum(entries((node,), sizes) for node in self.nodes)))
+        table = np.empty((count, sum(self._kernel.widths(sizes))))
         step = math.ceil(_BLOCK_DOUBLES / table.shape[1])
 
         def run(first: int) -> None:
-            rows = table[first : first + step]
-            parts = self._kernel.empty(len(rows), sizes)
-            given = [array[first : first + step] for array in arrays]
-            kernel(len(rows), np.empty(0, np.int64), *given, fixed, *parts)
-            np.concatenate(parts, axis=1, out=rows)
+            rows, given = table[first : first + step], [x[first : first + step] for x in arrays]
+            kernel(len(rows), np.empty(0, np.int64), *given, fixed, rows)
 
         threads.parallel(run, range(0, count, step))
         return table

@@ -61,12 +61,13 @@ class Rows:
         return tuple([rows[index].reshape(leading + axes)[()] for index, axes in self._parts])
 
     @functools.cached_property
-    def _mirror(self) -> Any:
-        pairs = zip(self.places, self._trailing, strict=True)
-        return np.concatenate([np.r_[place].reshape(axes).T.ravel() for place, axes in pairs])
+    def mirror(self) -> Any:
+        """Where each entry goes when the matrices are transposed."""
+        order = np.arange(self.width)
+        return np.concatenate([order[index].reshape(axes).T.ravel() for index, axes in self._parts])
 
     def symmetric(self, rows: Floats) -> Floats:
-        return (rows + rows.take(self._mirror, -1)) / 2 if self._matrices else rows
+        return (rows + rows.take(self.mirror, -1)) / 2 if self._matrices else rows
 
     def largest(self, rows: Floats) -> Floats:
         """The largest magnitude in each block."""

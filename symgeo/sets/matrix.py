@@ -20,6 +20,7 @@ _TILE_NANOSECONDS = 2e6  # As for the blocks of a pointwise call
 _STRIP_SECONDS = 0.05  # How long a strip of unknown cost may take before it stops growing
 _ENTRIES = 2**20  # In the tiles of all threads together: 8 MB
 _CACHED = 2**16  # Entries of a narrow tile, which is read again at once
+_FEW_PAIRS = 256  # For these, tiles would not repay their preparation.
 _GATHERED = 2**19  # Doubles in the points of the pairs that are mended at once
 
 
@@ -51,7 +52,8 @@ class Sweep:
     def __init__(self, measure: Measure, P: PointSet, Q: PointSet, errors: str) -> None:
         self.measure, self.errors, self.P = measure, errors, P.patched()
         self.Q = self.P if Q is P else Q.patched()
-        quick = measure.tiles(self.P, self.Q) if measure.tiles else None
+        many = len(P) * len(Q) > _FEW_PAIRS
+        quick = measure.tiles(self.P, self.Q) if measure.tiles and many else None
         self.tiles = quick or Tiles(self._broadcast, None)
         self._mends = quick is not None
         self.width = min(len(Q), self.tiles.width)
@@ -113,6 +115,14 @@ class Sweep:
                 height = min(4 * height, most)
 
 
+def _at_once(measure: Measure, P: PointSet, Q: PointSet, progress: bool | None) -> Floats | None:
+    """The matrix of a few pairs, if every entry has a value."""
+    if progress or not 0 < len(P) * len(Q) <= _FEW_PAIRS:
+        return None
+    out = measure.function(P[:, None], Q[:], errors="nan")
+    return None if np.count_nonzero(out != out) else out
+
+
 def pairwise(
     measure: Measure, P: PointSet, Q: PointSet | None = None, *,
     errors: str = "raise", progress: bool | None = None,
@@ -122,10 +132,12 @@ def pairwise(
     match(P, Q)
     if len(P.missing) == len(P) or len(Q.missing) == len(Q):
         return np.full((len(P), len(Q)), np.nan)
-    sweep, out = Sweep(measure, P, Q, errors), np.empty((len(P), len(Q)))
-    cost = sweep.tiles.cost
     # Mirroring an entry costs a few nanoseconds, but it also makes the matrix exactly symmetric.
     mirrored = measure.symmetric and Q is P
+    if not mirrored and (whole := _at_once(measure, P, Q, progress)) is not None:
+        return whole
+    sweep, out = Sweep(measure, P, Q, errors), np.empty((len(P), len(Q)))
+    cost = sweep.tiles.cost
 
     def work(rows: slice) -> None:
         for columns in sweep.columns(rows.start & -32 if mirrored else 0):
@@ -140,7 +152,8 @@ def pairwise(
         )
     if mirrored:
         _mirror(out)
-    out[P.missing], out[:, Q.missing] = np.nan, np.nan
+    if len(P.missing) or len(Q.missing):
+        out[P.missing], out[:, Q.missing] = np.nan, np.nan
     return out
 
 
@@ -169,7 +182,10 @@ def nearest(
         raise DomainError(
             f"k must be from 1 to {len(Q)}, the number of points in {Q.name}, got {k}"
         )
-    values, indices = np.full((len(P), k), np.inf), np.full((len(P), k), selection.UNSET)
+    values, indices = selection.empty(len(P), k)
+    if (whole := _at_once(measure, P, Q, progress)) is not None:
+        selection.keep(whole, 0, values, indices, True)
+        return values, indices
 
     def work(rows: slice) -> None:
         height = rows.stop - rows.start

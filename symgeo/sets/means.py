@@ -10,6 +10,7 @@ from symgeo.errors import ConvergenceError, DomainError
 from symgeo.graph import ops
 from symgeo.graph.bounds import INFINITE, magnitude
 from symgeo.graph.node import Dim, Node
+from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.pointwise import Result
 from symgeo.runtime.space import Point
 from symgeo.runtime.tiers import Floats
@@ -24,6 +25,27 @@ _ENDLESS = 2.0**900  # What kernels take for an infinite coordinate
 _TOLERANCE, _PROBES, _REFINEMENTS = 1e-10, 3, 60
 
 
+def if_sure(P: PointSet, centre: Floats, errors: Floats) -> Floats | None:
+    """A flat centre of P, if it is finite and its errors are small enough."""
+    rows = rows_of(P)
+    sure = rows.size(errors, centre, np.zeros(len(P.space.blocks))) <= _TOLERANCE
+    sure = sure or rows.size(errors, centre, rows.floors(rows.flat(P[:]))) <= _TOLERANCE
+    return centre if sure and np.count_nonzero(np.isfinite(centre)) == len(centre) else None
+
+
+def flat_mean(f: Formulas) -> Average | None:
+    """The Fisher–Rao mean, if the family is isometric to a part of a Euclidean space."""
+    if not f.has("from_model") or any(block.period for block in f.space.blocks):
+        return None
+    if any(factor[0] != "flat" for factor in f.module.MODEL):
+        return None
+    terms, finish = (
+        functools.partial(f.blocks, "to_model"),
+        functools.partial(f.inverse, "from_model"),
+    )
+    return Average(f, f.space, terms, finish)
+
+
 class Means:
     """`side` is "expectation" for the right KL centroid, and "natural" for the left."""
 
@@ -32,10 +54,7 @@ class Means:
         self._space = self.f.coordinates(side)
         self._closed = any(block.closed for block in self.f.space.blocks)
         given, bounds = bounded_point(self.f, "point")
-        blocks = zip(
-            self.f.blocks(side, self.f.space.clean(given)), self._space.blocks, strict=True
-        )
-        pairs = [bounds(ops.spread(x, block.shape)) for x, block in blocks]
+        pairs = [*map(bounds, self._terms(self.f.space.clean(given)))]
         errors = [error + 4 * magnitude(value) for value, error in pairs]
         nodes = [*(value for value, _ in pairs), *errors]
         self._features = Features(self.f.space.groups(given), tuple(self.f.constants), nodes)
@@ -43,25 +62,22 @@ class Means:
         self._locate = manifold._locate(side, signature, lambda mean: mean)
         self._invertible = self.f.has(f"from_{side}")
 
+    def _terms(self, p: Point) -> list[Node]:
+        blocks = zip(self.f.blocks(self.side, p), self._space.blocks, strict=True)
+        return [ops.spread(x, block.shape) for x, block in blocks]
+
     @functools.cached_property
     def _one_pass(self) -> Average:
         """The centroid if a formula leads back to it, and else its coordinates."""
-
-        def terms(p: Point) -> list[Node]:
-            blocks = zip(self.f.blocks(self.side, p), self._space.blocks, strict=True)
-            return [ops.spread(x, block.shape) for x, block in blocks]
-
         finish = functools.partial(self.m._parameters, self.side) if self._invertible else Result
-        return Average(self.f, self.f.space, terms, finish)
+        return Average(self.f, self.f.space, self._terms, finish)
 
     def _quickly(self, P: PointSet, weights: Floats) -> Floats | None:
         """The centroid of one weighting, unless rounding may have moved it or it may not exist."""
-        rows, (centre, errors) = rows_of(P), self._one_pass(P.arrays, weights, P.sizes)
+        centre, errors = self._one_pass(P.arrays, weights, P.sizes)
         if not self._invertible:
             centre, errors = self.probed(centre, errors, P.sizes)
-        sure = rows.size(errors, centre, np.zeros(len(P.space.blocks))) <= _TOLERANCE
-        sure = sure or rows.size(errors, centre, rows.floors(rows.flat(P[:]))) <= _TOLERANCE
-        return centre if sure and np.isfinite(centre).all() else None
+        return if_sure(P, centre, errors)
 
     def coordinates(self, P: PointSet) -> tuple[Floats, Floats]:
         """θ or η of each point as a flat row, and its error in roundings. ±2⁹⁰⁰ stands for ±∞."""

@@ -27,12 +27,19 @@ _KINDS = (
 
 def panels(table: Floats, width: int) -> Floats:
     """A table as `[panel, feature, point]`. The last point fills the last panel."""
-    whole, rest = divmod(len(table), width)
-    out = np.empty((whole + bool(rest), table.shape[1], width))
-    out[:whole] = table[: whole * width].reshape(whole, width, table.shape[1]).swapaxes(1, 2)
-    if rest:
-        out[whole] = table[np.minimum(np.arange(width) + whole * width, len(table) - 1)].T
+    out = np.empty((-(-len(table) // width), table.shape[1], width))
+    _fill_panels(np.ascontiguousarray(table), out)
     return out
+
+
+@cache.kernel(types.void(_KINDS[0], _KINDS[1]))
+def _fill_panels(table: Floats, out: Floats) -> None:
+    panels, features, width = out.shape
+    for panel in range(panels):
+        for k in range(width):
+            point = min(panel * width + k, len(table) - 1)
+            for feature in range(features):
+                out[panel, feature, k] = table[point, feature]
 
 
 def smaller(a: Int, b: Int) -> Int:

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from symgeo.errors import DomainError
 from symgeo.graph.node import Dim, Node
-from symgeo.runtime.batch import batch_of
+from symgeo.runtime.batch import Batch
 from symgeo.runtime.pointwise import Pointwise, Signature, formula_method
 from symgeo.runtime.space import Space, real_array
 from symgeo.runtime.tiers import Floats
 
-# check(points, errors=...) gives NaN for each point outside, or raises, as a pointwise method does.
+# check(points, errors=...) gives 0 for each point inside, and else NaN or an error.
 Check = Callable[..., Any]
 
 
-@dataclass(frozen=True)
+@dataclass
 class PointSet:
     """`arrays` are C-contiguous, each of shape `(len, *trailing axes)`."""
 
@@ -41,7 +41,7 @@ class PointSet:
 
     def complete(self, purpose: str) -> "PointSet":
         """The set, if a reduction over it has a meaning."""
-        if not len(self):
+        if not len(self.arrays[0]):
             raise DomainError(f"{self.name} is empty: {purpose} needs at least one point")
         if len(self.missing):
             raise DomainError(
@@ -60,7 +60,7 @@ class PointSet:
 
 
 @functools.lru_cache(maxsize=256)
-def _validator(space: Space, name: str, constants: tuple[tuple[Node, float], ...]) -> Pointwise:
+def validator(space: Space, name: str, constants: tuple[tuple[Node, float], ...]) -> Pointwise:
     return formula_method(Signature(name, {name: space}, (), dict(constants)), lambda p: 0)
 
 
@@ -70,24 +70,33 @@ def read(
 ) -> PointSet:  # fmt: skip
     """Validate the argument `name`: by the constraints of `space`, unless `check` is given."""
     arrays = space.arrays(points, name)
-    if all(array.shape == (0,) for array in arrays):  # An empty list has no trailing axes.
+    batch = _batch(space, name, *[array.shape for array in arrays])
+    if batch is None:
         shapes = [[dim if isinstance(dim, int) else 0 for dim in axes] for axes in space.axes]
         return PointSet(space, name, [np.empty((0, *s)) for s in shapes], {}, np.empty(0, np.intp))
-    labels = [name] if len(arrays) == 1 else [f"{name}'s {block.name}" for block in space.blocks]
-    batch = batch_of(tuple([array.shape for array in arrays]), space.axes, tuple(labels))
+    for k, array in enumerate(arrays):
+        if batch.leading[k] != batch.shape:
+            array = np.broadcast_to(array, batch.shape + batch.trailing[k])
+        arrays[k] = np.array(array, float, order="C", copy=None if array.flags.aligned else True)
+    check = check or validator(space, name, tuple((constants or {}).items()))
+    (missing,) = check(space.point(arrays), errors=errors).nonzero()
+    return PointSet(space, name, arrays, batch.sizes, missing)
+
+
+@functools.lru_cache(maxsize=256)
+def _batch(space: Space, name: str, *shapes: tuple[int, ...]) -> Batch | None:
+    """None for an empty list, which has no trailing axes."""
+    if all(shape == (0,) for shape in shapes):
+        return None
+    labels = [name] if len(shapes) == 1 else [f"{name}'s {block.name}" for block in space.blocks]
+    batch = Batch(shapes, space.axes, labels)
     if len(batch.shape) != 1:
         advice = "reshape it" if batch.shape else "put a single point in a list"
         raise DomainError(
             f"{name} must be a set of points of {space.name}, with one batch axis, "
             f"but its batch shape is {batch.shape}: {advice}"
         )
-    for k, array in enumerate(arrays):
-        if batch.leading[k] != batch.shape:
-            array = np.broadcast_to(array, batch.shape + batch.trailing[k])
-        arrays[k] = np.array(array, float, order="C", copy=None if array.flags.aligned else True)
-    check = check or _validator(space, name, tuple((constants or {}).items()))
-    (missing,) = np.isnan(check(space.point(arrays), errors=errors)).nonzero()
-    return PointSet(space, name, arrays, batch.sizes, missing)
+    return batch
 
 
 def match(first: PointSet, second: PointSet) -> None:

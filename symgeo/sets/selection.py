@@ -12,6 +12,14 @@ _VALUES, _INDICES = types.Array(types.float64, 2, "C"), types.Array(types.int64,
 UNSET = 2**62  # An index that loses every tie
 
 
+def empty(rows: int, k: int) -> tuple[Floats, Indices]:
+    """The values and indices that `keep` starts from."""
+    values, indices = np.empty((rows, k)), np.empty((rows, k), np.int64)
+    values.fill(np.inf)
+    indices.fill(UNSET)
+    return values, indices
+
+
 @cache.jitable
 def _sink(values: Floats, indices: Indices, size: int, value: float, index: int) -> None:
     """Put an entry in the place of the heap's largest. Of equal values the later is larger."""
@@ -50,7 +58,7 @@ def _keep_least(tile: Floats, first: int, values: Floats, indices: Indices) -> N
 def keep(tile: Floats, first: int, values: Floats, indices: Indices, last: bool) -> None:
     """Offer each row the columns from `first` on, and sort it after the `last` tile.
 
-    Rows start as (inf, UNSET). One that meets NaN ends as (NaN, −1).
+    A row that meets NaN ends as (NaN, −1).
     """
     k = values.shape[1]
     if k == 1:
