@@ -150,3 +150,60 @@ def test_orthant_lines_stay_compiled(compiled_only):
     length = orthant.distance(p, q)
     assert orthant.distance(p, orthant.geodesic(p, q, 0.3)) == pytest.approx(0.3 * length)
     assert orthant.distance(p, orthant.ball_boundary(p, 0.1, q - p)) == pytest.approx(0.1)
+
+
+def test_one_hot_rows_stay_compiled(compiled_only):
+    m, corners = sg.load("categorical"), np.eye(20)
+    assert not m.entropy(corners).any() and not m.negentropy(corners[:3, :3]).any()
+    assert m.hellinger(corners[0], corners[1:]).tolist() == [1] * 19
+
+
+def test_a_zero_has_no_sign():
+    zeros = [sg.load(name).renyi([2, 1], [2, 1], 2) for name in ("gamma", "gumbel")]
+    assert not np.signbit([*zeros, sg.load("categorical").entropy([1, 0])]).any()
+
+
+@pytest.mark.parametrize("n", [3, 21])
+@pytest.mark.parametrize("least", [1e-3, 1e-30, 1e-250, 1e-255, 1e-300, 5e-324])
+def test_probabilities_on_both_sides_of_the_quick_bounds(n, least):
+    m, rng = sg.load("categorical"), np.random.default_rng(n)
+    p, q = rng.dirichlet(np.ones(n), (2, 9))
+    p[:, 0], q[:, 0] = np.repeat([0, least, 0.1], 3), np.tile([0, least, 0.1], 3)
+    p, q = (x / x.sum(axis=1, keepdims=True) * (1 + 3e-6) for x in (p, q))
+
+    def kl(a, b):
+        pairs = zip(a, b, strict=True)
+        return mpmath.fsum(x * (mpmath.log(x) - mpmath.log(y)) for x, y in pairs if x)
+
+    with mpmath.workdps(50):
+        for row in range(9):
+            a, b = (np.array([*map(mpmath.mpf, x[row])]) / mpmath.fsum(x[row]) for x in (p, q))
+            want = kl(a, b), (kl(a, (a + b) / 2) + kl(b, (a + b) / 2)) / 2
+            got = m.kl(p[row], q[row]), m.jensen_shannon(p[row], q[row])
+            assert got == pytest.approx([*map(float, want)], rel=1e-10)
+
+
+def test_fisher_rao_means_of_flat_families():
+    x, w = np.random.default_rng(0).lognormal(0, 3, (40, 5)), np.arange(40.0)
+    mean = sg.load("itakura_saito").centroid(x, w, "fisher_rao")
+    assert mean == pytest.approx(scipy.stats.gmean(x, weights=w[:, None]), rel=1e-12)
+    mean = sg.load("poisson").centroid(x[:, 0], w, "fisher_rao")
+    assert mean == pytest.approx(np.average(np.sqrt(x[:, 0]), weights=w) ** 2, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "p", "law"),
+    [
+        ("normal", [3, 0.01], scipy.stats.norm(3, 0.01)),
+        ("gamma", [0.2, 2], scipy.stats.gamma(0.2, scale=0.5)),
+        ("laplace", [1, 2], scipy.stats.laplace(1, 2)),
+        ("cauchy", [0, 1], scipy.stats.cauchy()),
+    ],
+)
+def test_many_quantiles_and_tails_at_once(name, p, law):
+    ours, u = sg.load(name).to_scipy(p), np.random.default_rng(0).random((3, 40_000))
+    u[0, :3] = 1e-30, 0.5, 1 - 1e-12
+    x = law.ppf(u)
+    assert np.allclose(ours.ppf(u), x, rtol=1e-9, atol=1e-13 * (name != "gamma"))
+    assert np.allclose(ours.cdf(x), law.cdf(x), rtol=1e-9, atol=0)
+    assert np.allclose(ours.sf(x), law.sf(x), rtol=1e-9, atol=0)

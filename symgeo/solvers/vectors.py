@@ -34,19 +34,23 @@ def combine(
                 _buffer(context, builder, signature.args[k], *args[k : k + 2]) for k in (0, 2, 4)
             )
             count, length = Int(args[6]), Int(args[7])
-            for i in loop(0, length, 4 * WIDTH):  # Four sums at once hide the latency of each.
-                parts = [
-                    (start, lane_numbers() < length - start, Cell(Lanes.of(0.0)))
-                    for start in (i + k * WIDTH for k in range(4))
-                ]
+
+            def add(places: list[tuple[Int, Any]]) -> None:
+                totals = [Cell(Lanes.of(0.0)) for _ in places]
                 for back in loop(0, count):
                     j = count - 1 - back
                     factor = _LAYOUT.entry(factors, j)
-                    for start, live, total in parts:
+                    for (start, live), total in zip(places, totals, strict=True):
                         term = _LAYOUT.load(source, j * length + start, live)
                         total.value = fma(factor, term, total.value)
-                for start, live, total in parts:
+                for (start, live), total in zip(places, totals, strict=True):
                     _LAYOUT.store(target, start, total.value, live)
+
+            whole = length & -(8 * WIDTH)
+            for i in loop(0, whole, 8 * WIDTH):  # Several sums at once hide the latency of each.
+                add([(i + k * WIDTH, None) for k in range(8)])
+            for i in loop(whole, length, 4 * WIDTH):
+                add([(j, lane_numbers() < length - j) for j in (i + k * WIDTH for k in range(4))])
         return context.get_dummy_value()
 
     index = types.int64
