@@ -47,9 +47,10 @@ class Timing(NamedTuple):
 
 
 def best(call):
-    """The least time of up to 200 calls, within about 30 ms. The first may have to compile."""
+    """The least time of up to 200 calls, within about 30 ms. One before them may have to compile."""
+    call()
     found, end = [], time.perf_counter() + 0.03
-    while len(found) < 2 or (len(found) < 200 and time.perf_counter() < end):
+    while not found or (len(found) < 200 and time.perf_counter() < end):
         start = time.perf_counter()
         call()
         found.append(time.perf_counter() - start)

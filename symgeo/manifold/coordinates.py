@@ -1,5 +1,6 @@
 """Natural and expectation coordinates, and the two potentials."""
 
+from collections.abc import Callable
 from typing import Any
 
 from symgeo.graph import ops
@@ -48,13 +49,19 @@ class Coordinates(Base):
 
         return formula_method(self._signature(name, (), argument, "p"), conjugate)
 
-    def _value(self, side: str, target: Any, errors: str) -> Any:
-        closed = self.formulas.has(f"{side}_potential")
-        point = [] if closed else [self._from(side)(target, errors=errors)]
-        return self._potential(side)(target, *point, errors=errors)
+    @per_instance
+    def _value(self, side: str) -> Callable[..., Any]:
+        potential = self._potential(side)
+        if self.formulas.has(f"{side}_potential"):
+            return potential  # type: ignore[no-any-return]
+        return lambda x, errors: potential(x, self._from(side)(x, errors=errors), errors=errors)
 
     @per_instance
-    def _closed_gradient(self, side: str) -> Pointwise:
+    def _gradient(self, side: str) -> Callable[..., Any]:
+        if not self.formulas.has(f"from_{side}"):
+            back, onward = self._from(side), self._to(OTHER[side])
+            return lambda x, errors: onward(back(x, errors=errors), errors=errors)
+
         def build(target: Point) -> Result:
             point, requires = self._parameters(side, target)
             return Result(self._coordinates(OTHER[side], tuple(point)), requires)
@@ -63,11 +70,6 @@ class Coordinates(Base):
         return formula_method(
             self._signature(f"grad_{POTENTIAL[side]}", result, _ARGUMENT[side]), build
         )
-
-    def _gradient(self, side: str, target: Any, errors: str) -> Any:
-        if self.formulas.has(f"from_{side}"):
-            return self._closed_gradient(side)(target, errors=errors)
-        return self._to(OTHER[side])(self._from(side)(target, errors=errors), errors=errors)
 
     def to_natural(self, p: Any, *, errors: str = "raise") -> Any:
         """θ(p), shaped like a point.
@@ -97,16 +99,16 @@ class Coordinates(Base):
 
     def cumulant(self, theta: Any, *, errors: str = "raise") -> Any:
         """F(θ): a number for each θ."""
-        return self._value("natural", theta, errors)
+        return self._value("natural")(theta, errors=errors)
 
     def negentropy(self, eta: Any, *, errors: str = "raise") -> Any:
         """F*(η) = ⟨θ, η⟩ − F(θ): a number for each η."""
-        return self._value("expectation", eta, errors)
+        return self._value("expectation")(eta, errors=errors)
 
     def grad_cumulant(self, theta: Any, *, errors: str = "raise") -> Any:
         """∇F(θ), which is η."""
-        return self._gradient("natural", theta, errors)
+        return self._gradient("natural")(theta, errors=errors)
 
     def grad_negentropy(self, eta: Any, *, errors: str = "raise") -> Any:
         """∇F*(η), which is θ."""
-        return self._gradient("expectation", eta, errors)
+        return self._gradient("expectation")(eta, errors=errors)

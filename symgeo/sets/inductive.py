@@ -25,7 +25,7 @@ def inductive_method(manifold: Any, signature: Signature) -> Pointwise:
 
     def prepare(sizes: Mapping[Dim, int]) -> tuple[Callable[..., Any], float]:
         rows = rows_at(space, sizes)
-        return functools.partial(_solve, manifold, rows), 100.0 * rows.width
+        return functools.partial(_solve, manifold, rows), 30.0 * rows.width
 
     return solver_method(
         signature.failing(ConvergenceError, "a midpoint leaves the domain"), prepare
