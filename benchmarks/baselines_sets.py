@@ -74,7 +74,7 @@ class Plain(PlainPoints):
 
         def loss(x):
             pair = P, self.formula("from_chart")(self.point(x))
-            return self._measure(measure)(*(pair[::-1] if side == "left" else pair)).mean()
+            return np.log(self._measure(measure)(*(pair[::-1] if side == "left" else pair)).mean())
 
         start = self._on_rows("to_chart", self.flat(P).mean(axis=0))
         return self.formula("from_chart")(self.point(optimize.minimize(loss, start, tol=1e-7).x))

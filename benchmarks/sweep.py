@@ -25,7 +25,7 @@ from symgeo.manifold.duo import Duo, Nested
 
 LEVELS = ("1 point", "10³ points", "10⁶ numbers")
 PATIENCE = 0.25  # Seconds for a call, beyond which the points grow no more
-LIMIT = 40  # Seconds for a case, as a baseline may not converge
+LIMIT = 90  # Seconds for a case, as a baseline may not converge
 
 
 class Timing(NamedTuple):
@@ -47,7 +47,7 @@ class Timing(NamedTuple):
 
 
 def best(call):
-    """The least time of up to 200 calls, within about 30 ms. One before them may have to compile."""
+    """The least time of up to 200 calls, within about 30 ms, after one that may compile."""
     call()
     found, end = [], time.perf_counter() + 0.03
     while not found or (len(found) < 200 and time.perf_counter() < end):

@@ -66,3 +66,15 @@ def test_cells_with_nothing_to_trace():
         simplex.ball_boundary([0.25] * 4, 1)
     with pytest.raises(sg.DomainError, match="index"):
         simplex.cell_boundary([site], 1)
+
+
+def test_cells_of_larger_matrices_stay_in_doubles(monkeypatch):
+    monkeypatch.setattr("symgeo.geometry.precision._solve_exactly", None)
+    cone, matrices = h.SPDCone(), covariances(np.random.default_rng(4), 16, 6)
+    sites, rays = matrices[:4], matrices[4:] - matrices[0]
+    edge = cone.cell_boundary(sites, 0, rays)
+    found = cone.contains(edge)
+    distances = cone.pairwise(edge[found], sites)
+    assert found.any()
+    assert_allclose(distances[:, 0], distances[:, 1:].min(axis=1), rtol=1e-9)
+    assert not cone.voronoi(cone.ball_boundary(sites[0], 8, rays[~found]), sites).any()

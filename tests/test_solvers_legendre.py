@@ -86,3 +86,9 @@ def test_a_target_built_from_concentrated_points():
         log_mean = (mp.psi(0, 1e15) - mp.log(1e15) + mp.psi(0, 4e15) - mp.log(4e15)) / 2
         k = float(gamma_shape(-log_mean, 1e15))
     assert_allclose(mix([1e15, 1e15], [4e15, 4e15], 0.5), [k, k], rtol=1e-10)
+
+
+def test_a_mean_outside_the_disk_needs_no_mpmath(monkeypatch):
+    monkeypatch.setattr("symgeo.runtime.last_resort.resolve", None)
+    with pytest.raises(sg.DomainError, match="no parameters represent"):
+        sg.load("von_mises").from_expectation([[0.2, 1.5], [0.05, -3.0], [4.0, 5.0]])

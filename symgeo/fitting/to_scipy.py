@@ -136,15 +136,14 @@ class Exporter:
             for x, far in zip(ends, (-np.inf, np.inf), strict=True)
         )
         marks = self._method("marks")(p).reshape(-1, 2)
-        own = (
+        own: dict[str, Any] = (
             _counted(at, marks, a, b)
             if counts
             else {"table": Table(functools.partial(at, "line"), marks)}
         )
         # Freezing builds a new instance of the class, so the class must hold the point.
-        kind = type(
-            "Distribution", (_Discrete if counts else _Continuous,), {"at": staticmethod(at), **own}
-        )
+        own |= {"at": staticmethod(at), "__doc__": ""}  # Else SciPy writes a long one, twice.
+        kind = type("Distribution", (_Discrete if counts else _Continuous,), own)
         return kind(a=a, b=b, name=f.name)()
 
     def _candidates(self, p: Any) -> Iterator[Callable[[], Any]]:

@@ -6,7 +6,7 @@ in roundings. The same code runs on arrays of mpmath numbers, through the functi
 
 import math
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,17 @@ _MOST_DIGITS = 2500
 
 _context: ContextVar[Any] = ContextVar("mpmath", default=None)
 context = _context.get
+_tolerance = ContextVar("tolerance", default=TOLERANCE)
+
+
+def within(tolerance: float, solver: Callable[..., Any]) -> Callable[..., Any]:
+    """`solver`, but content with doubles wherever they reach this relative tolerance."""
+
+    def loosely(*arrays: Any) -> Any:
+        _tolerance.set(tolerance)
+        return solver(*arrays)
+
+    return lambda *arrays: copy_context().run(loosely, *arrays)
 
 
 def rounding() -> Any:
@@ -95,7 +106,7 @@ def rows_first(stack: Stack) -> NDArray[Any]:
 
 def _solve_chunk(algorithm: Algorithm, stacks: list[Stack], d: int) -> list[Stack]:
     *results, loss = algorithm(*stacks)
-    codes = np.where((loss * rounding() <= TOLERANCE) & _finite(results), DONE, UNRESOLVED)
+    codes = np.where((loss * rounding() <= _tolerance.get()) & _finite(results), DONE, UNRESOLVED)
     for row in np.flatnonzero(codes != DONE) if d <= LARGEST_EXACT else ():
         exact = _solve_exactly(algorithm, [x[..., row : row + 1] for x in stacks], loss[row])
         if exact:

@@ -279,6 +279,11 @@ class HilbertSpace:
         return self._boundary.method(signature, "chord")
 
     @functools.cached_property
+    def _rough_distance(self) -> Pointwise:
+        signature = self._signature("distance", (), p=self.space, q=self.space)
+        return self._boundary.rough(signature, cells.ROUGH)
+
+    @functools.cached_property
     def _geodesic(self) -> Pointwise:
         space, cause = self.space, ", or the result is beyond the range of doubles"
         signature = self._signature("geodesic", space, cause, p=space, q=space, t=NUMBER)

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from symgeo.geometry.precision import within
 from symgeo.graph.node import Dim, Node
 from symgeo.native.rows import DONE
 from symgeo.runtime.pointwise import Pointwise, Result, Signature, formula_method, solver_method
@@ -48,6 +49,9 @@ class ByFormulas:
 
         return formula_method(signature, build, entrywise=False)
 
+    def rough(self, signature: Signature, tolerance: float) -> Pointwise:
+        return self.method(signature, "chord")
+
 
 @dataclass(frozen=True)
 class BySolvers:
@@ -71,6 +75,10 @@ class BySolvers:
         if kind == "chord" and self.distance:
             return self.distance(signature)
         return self._method(signature, lambda *arrays: solve(*arrays)[::2])
+
+    def rough(self, signature: Signature, tolerance: float) -> Pointwise:
+        """The distance to a relative `tolerance`, which near the boundary is far quicker."""
+        return self._method(signature, within(tolerance, lambda *x: self.chord(*x)[::2]))
 
     def _method(self, signature: Signature, solve: Solve) -> Pointwise:
         return solver_method(signature, lambda sizes: (solve, self.cost(sizes)))

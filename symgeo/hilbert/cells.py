@@ -1,5 +1,6 @@
 """Directions round a point of a two-dimensional space, and the edges of Voronoi cells."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 SPOKES = 256
 _HORIZON = 20.0  # This much past the other sites, a ray is about e⁻²⁰ from the boundary.
+ROUGH, _FAR = 1e-4, 6.0  # A tolerance that mostly tells the nearer site, and where it is tried
 _TIE = 2.0**-36  # Bisectors can be whole regions, in which rounding must not pick the nearer site.
 
 
@@ -65,15 +67,32 @@ def edge(
             site, np.where(t <= horizon, t, np.nan), rays[rows], errors="nan"
         )
 
-    def excess(t: Floats, rows: Any) -> Floats:
+    def distances(measure: Callable[..., Floats], t: Floats, rows: Any) -> tuple[Floats, Floats]:
+        """To the site, and to each of the others."""
         x = ray(t, rows)
-        rivals = space.distance(x, others[:, None], errors="nan").min(axis=0, initial=np.inf)
-        return space.distance(x, site, errors="nan") * (1 + _TIE) - rivals
+        return measure(x, site, errors="nan") * (1 + _TIE), measure(
+            x, others[:, None], errors="nan"
+        )
 
+    def excess(t: Floats, rows: Any) -> Floats:
+        gaps, open_ = np.empty(len(t)), ~(t > _FAR)
+        if len(far := np.flatnonzero(~open_)):
+            own, rivals = distances(rough, t[far], rows[far])
+            gaps[far] = own - rivals.min(axis=0, initial=np.inf)
+            open_[far] = abs(gaps[far]) <= 3 * ROUGH * own
+        if open_.any():
+            own, rivals = distances(space.distance, t[open_], rows[open_])
+            gaps[open_] = own - rivals.min(axis=0, initial=np.inf)
+        return gaps
+
+    rough = functools.partial(space._rough_distance, beyond=space._apart)
     space.ball_boundary(site, 0, rays[:])  # It refuses a direction of norm 0.
     times = np.full(len(rays), np.nan)
-    # Points near the boundary are costly, so a ray that never crosses is tried there only once.
-    crossing = np.flatnonzero(~(excess(np.full(len(rays), horizon), slice(None)) < 0))
+    # Points near the boundary are costly, so a ray goes there only if need be, and only once.
+    undecided = np.arange(len(rays))
+    for reach in (_FAR, horizon):
+        undecided = undecided[excess(np.full(len(undecided), reach), undecided) < 0]
+    crossing = np.delete(np.arange(len(rays)), undecided)
     if len(crossing):
         first = np.full(len(crossing), apart.min(initial=1))
         times[crossing] = tracing.crossings(lambda t, rows: excess(t, crossing[rows]), first)

@@ -1,6 +1,7 @@
 """Sets of points in the forms that scikit-learn can split, and what all the estimators share."""
 
 import copy
+import functools
 import itertools
 import math
 from dataclasses import replace
@@ -39,8 +40,9 @@ def _numbers(X: Any) -> Floats:
     return check_array(X, dtype=float, ensure_all_finite=False, ensure_2d=False, allow_nd=True)
 
 
-def _shapes(space: Space, width: int) -> list[tuple[int, ...]]:
-    """The shapes of the blocks of a point that has `width` entries."""
+@functools.lru_cache(maxsize=64)
+def _layout(space: Space, width: int) -> Rows:
+    """That of a point with `width` entries."""
     names = sorted({dim for axes in space.axes for dim in axes if isinstance(dim, str)})
     ranges = [
         range(1, 1 + (math.isqrt(width) if (name, name) in space.axes else width)) for name in names
@@ -59,7 +61,7 @@ def _shapes(space: Space, width: int) -> list[tuple[int, ...]]:
     if not found:
         layout = ", ".join(f"{b.name}{list(b.shape) or ''}" for b in space.blocks).replace("'", "")
         raise DomainError(f"{width} columns cannot hold a point of {space.name}: {layout}")
-    return found[0]
+    return Rows(space, found[0])
 
 
 def native(space: Space, X: Any) -> Any:
@@ -76,7 +78,7 @@ def native(space: Space, X: Any) -> Any:
         )
     if array.ndim != 2 or [*map(len, space.axes)] == [1]:
         return array
-    return Rows(space, _shapes(space, array.shape[1])).point(array)
+    return _layout(space, array.shape[1]).point(array)
 
 
 def read_points(manifold: Any, X: Any, name: str = "X") -> PointSet:

@@ -11,8 +11,7 @@ import numpy as np
 from symgeo.graph import ops
 from symgeo.graph.bounds import INFINITE, expanded, magnitude
 from symgeo.graph.divergences import Form
-from symgeo.graph.node import STRUCTURAL, TRUE, Node, as_node, like, make, substitute, walk
-from symgeo.native import special
+from symgeo.graph.node import TRUE, Node, as_node, like, make, substitute, walk
 from symgeo.native.control import loop, when
 from symgeo.native.emit import Emitter
 from symgeo.native.lanes import WIDTH, Int, Lanes, splat, where
@@ -21,7 +20,7 @@ from symgeo.native.rows import DONE, entries
 from symgeo.runtime.formulas import Formulas
 from symgeo.runtime.program import TOLERANCE, Program
 from symgeo.runtime.space import Point
-from symgeo.runtime.tiers import DOUBLE, Floats
+from symgeo.runtime.tiers import DOUBLE, Floats, row_cost
 from symgeo.sets.features import Features, bounded_point, constants_of, dims_of, hoist, key_of
 from symgeo.sets.matrix import Tiles
 from symgeo.sets.panels import Frame, panels, tile_kernel
@@ -80,14 +79,6 @@ class Split:
                     with when(~sure):
                         frame.list_nans(row, 1, column, WIDTH)
 
-    def _cost(self, P: PointSet) -> float:
-        def cost(node: Node) -> float:
-            count = entries((node,), P.sizes)
-            cubic = len(node.shape) == 2 and node.op in STRUCTURAL
-            return count ** (1.5 if cubic else 1) * (0.8 if node.op in special.FUNCTIONS else 0.04)
-
-        return 1 + sum(map(cost, walk(self._roots)))
-
     def __call__(self, P: PointSet, Q: PointSet) -> Tiles | None:
         features = sum(entries((node,), P.sizes) for node in self._qs)
         if features > _LARGEST_POINT or not (self._ps and self._qs):
@@ -100,7 +91,8 @@ class Split:
         def fill(rows: slice, columns: slice, out: Floats) -> Indices:
             return kernel(left[rows], right[columns.start // WIDTH :], out, fixed, sizes)
 
-        return Tiles(fill, self._cost(P), width=min(4096, max(32, 2**16 // features & -32)))
+        cost = row_cost(walk(self._roots), P.sizes)
+        return Tiles(fill, cost, width=min(4096, max(32, 2**16 // features & -32)))
 
 
 def split_program(f: Formulas, program: Program) -> Split:

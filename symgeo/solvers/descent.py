@@ -27,6 +27,7 @@ class Report(NamedTuple):
 _OBJECTIVE, _NOISE, _DECREMENT, _SIZE, _REACH, _SHARE, _TRIES, _OVER = range(8)
 _REPORTED = len(Report._fields)
 _BOTTOMLESS = -1e50  # An objective that still falls here, at the limit, has no minimum.
+_UNSETTLED = 1e-5  # A last step down there that is still this large
 _CONVERGED, _STALLED = 1e-7, 1e-9  # Sizes of a step; the error after a full one is its square.
 
 
@@ -36,14 +37,18 @@ def descend(
     """Move each row of `x` downhill, in place. `field` maps (x, data) to a step and a `Report`.
 
     Returns the size and the reach of each row's last step. The size is NaN if its `limit` of tries
-    decided nothing.
+    decided nothing. Both are infinite for a row that fell until the doubles overflowed.
     """
     records, steps = np.zeros((len(x), 8)), np.zeros_like(x)
     lanes = field.layout.lanes(len(x))
     rounds = 1 + int(SLICE / (4 * lanes * cost))
     while _descend(field.handle, lanes, rounds, limit, x, data, steps, records):
         threads.check_interrupt()
-    return records[:, _SIZE], records[:, _REACH]
+    sizes, reaches = records[:, _SIZE], records[:, _REACH]
+    if np.count_nonzero(deep := records[:, _OBJECTIVE] < _BOTTOMLESS):
+        fallen = deep & (np.minimum(sizes, reaches) > _UNSETTLED)
+        sizes[fallen] = reaches[fallen] = np.inf
+    return sizes, reaches
 
 
 @cache.kernel(types.boolean(HANDLE, *[types.int64] * 3, *[TABLE] * 4))
