@@ -92,3 +92,8 @@ def test_nothing_leaks():
     before, after = run(3000), run(1000)  # The first fills Python's own free lists.
     tracemalloc.stop()
     assert after[0] - before[0] < 8 * 1000 and after[1] == before[1]
+
+
+def test_a_tuple_of_matrices_is_not_a_complex_one():
+    disk, pair = sg.hilbert.SiegelDisk(), (0.8 * np.eye(2), 0.9 * np.eye(2))
+    assert [disk.contains(pair).tolist() for _ in range(3)] == [[True, True]] * 3

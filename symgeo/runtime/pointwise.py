@@ -79,6 +79,8 @@ class Pointwise:
         self._results = result.axes if isinstance(result, Space) else (result,)
         self.work = functools.lru_cache(maxsize=64)(lambda sizes: prepare(dict(sizes)))
         self._plan = functools.lru_cache(maxsize=_PLANS)(self._make_plan)
+        # Whether each argument is its arrays as they are, unlike a complex matrix
+        self._as_given = all(type(space).arrays is Space.arrays for _, space in self._spaces)
         self._direct: Callable[[Any], Any] = lambda args: None
         self._latest: tuple[Any, int] = None, 0  # The runner behind it, and how many tiers it had
 
@@ -118,7 +120,7 @@ class Pointwise:
         if small:
             clean = batch.as_rows(arrays)
             failures = work.run(batch.count, clean + self._fixed + outputs)
-            if isinstance(work, Runner) and not work.shared:
+            if isinstance(work, Runner) and not work.shared and self._as_given:
                 self._remember(work, batch)
         else:
             failures = batch.map(work.run, work.cost, [*arrays, *self._fixed], outputs, run)
