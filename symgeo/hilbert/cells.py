@@ -70,9 +70,8 @@ def edge(
     def distances(measure: Callable[..., Floats], t: Floats, rows: Any) -> tuple[Floats, Floats]:
         """To the site, and to each of the others."""
         x = ray(t, rows)
-        return measure(x, site, errors="nan") * (1 + _TIE), measure(
-            x, others[:, None], errors="nan"
-        )
+        own = measure(x, site, errors="nan")
+        return own * (1 + _TIE), measure(x, others[:, None], errors="nan")
 
     def excess(t: Floats, rows: Any) -> Floats:
         gaps, open_ = np.empty(len(t)), ~(t > _FAR)

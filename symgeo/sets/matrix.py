@@ -117,7 +117,7 @@ class Sweep:
 
 def _at_once(measure: Measure, P: PointSet, Q: PointSet, progress: bool | None) -> Floats | None:
     """The matrix of a few pairs, if every entry has a value."""
-    if progress or not 0 < len(P) * len(Q) <= _FEW_PAIRS:
+    if progress or len(P.missing) or len(Q.missing) or not 0 < len(P) * len(Q) <= _FEW_PAIRS:
         return None
     out = measure.function(P[:, None], Q[:], errors="nan")
     return None if np.count_nonzero(out != out) else out
