@@ -4,6 +4,7 @@ Matrices are `(rows, d, d)`. An *embedding* takes the stacks of two points to P,
 those of a point and a tangent to P and V, in whatever precision is in use.
 """
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -14,10 +15,13 @@ from symgeo.geometry import extremes, normal, normal_bounds, pencil, precision
 from symgeo.geometry import stacks as st
 from symgeo.geometry.cone import Solution
 from symgeo.geometry.precision import Stack, context, log, log1p, ratio, rows_first, rows_last
-from symgeo.graph.node import Dim
+from symgeo.graph import ops
+from symgeo.graph.node import Dim, variable
+from symgeo.native.rows import DONE
 from symgeo.runtime.pointwise import Pointwise, Signature, Solved
 from symgeo.runtime.program import OUTSIDE, UNRESOLVED
 from symgeo.runtime.tiers import Failures, Floats
+from symgeo.sets.features import Kernel
 
 Embedding = Callable[..., tuple[Stack, ...]]
 _SHORT = 2.0**-80
@@ -147,6 +151,18 @@ def cone_distance(signature: Signature) -> Pointwise:
     return Pointwise(signature, lambda sizes: _Distance(signature, sizes))
 
 
+@functools.cache
+def _asymmetry() -> Kernel:
+    x = variable("matrix", ("d", "d"), symmetric=False)
+    return Kernel([(x,)], [], ops.where(ops.every(ops.equal(x, x.T)), DONE, UNRESOLVED))
+
+
+def _symmetric(matrices: Floats) -> bool:
+    """Exactly. NumPy takes several times as long to walk a large matrix by columns."""
+    count, kernel = len(matrices), _asymmetry().at({"d": matrices.shape[-1]})
+    return not kernel(count, np.empty(count, np.int64), matrices)
+
+
 class _Distance(Solved):
     """Large symmetric matrices need no check beforehand: LAPACK's way fails outside the cone."""
 
@@ -159,7 +175,7 @@ class _Distance(Solved):
     def run(self, count: int, arrays: Sequence[Floats]) -> Failures:
         if self.d > extremes.LARGEST_IN_LANES:
             p, q = (x.reshape(-1, self.d, self.d) for x in arrays[:2])
-            if np.array_equal(p, p.mT) and np.array_equal(q, q.mT):
+            if _symmetric(p) and _symmetric(q):
                 arrays[2].flat[:] = extremes.large_span(*np.broadcast_arrays(p, q))[0]
                 if not np.isnan(arrays[2]).any():
                     return np.empty(0, dtype=np.int64)

@@ -11,8 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from symgeo.algebra.normal_form import Facts
-from symgeo.algebra.simplify import simplified
 from symgeo.errors import DomainError, Unsupported
 from symgeo.graph import curvature, ops
 from symgeo.graph.node import Node, as_node, like, substitute
@@ -94,6 +92,9 @@ class Tensors(Base):
         f, free = self.formulas, [like(name, self.formulas.space.variables("p")) for name in "puv"]
         curved = self._curvature(*free)
         if not self._scalars:  # The metric and its inverse cancel between the matrix products.
+            from symgeo.algebra.normal_form import Facts  # The algebra loads on first use.
+            from symgeo.algebra.simplify import simplified
+
             curved = simplified(curved, Facts())
 
         def build(p: Point, u: Point, v: Point) -> Result:
