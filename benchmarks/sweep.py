@@ -36,13 +36,19 @@ class Timing(NamedTuple):
     count: int
     ours: float
     theirs: float
+    size: str = ""
 
     @property
     def ratio(self):
         return self.theirs / self.ours
 
     def __str__(self):
-        cells = [f"`{self.label}`", f"{self.count:,}", duration(self.ours), duration(self.theirs)]
+        cells = [
+            f"`{self.label}`{self.size}",
+            f"{self.count:,}",
+            duration(self.ours),
+            duration(self.theirs),
+        ]
         return f"| {' | '.join(cells)} | {times(self.ratio)} |"
 
 
@@ -149,7 +155,7 @@ def sweep():
         ratios = [[row.ratio for row in rows if row.level == level] for level in range(3)]
         cells = [f"{times(statistics.median(x))} ({times(min(x))})" for x in ratios]
         print(f"| {name} | {len(ratios[0])} | {' | '.join(cells)} |", flush=True)
-        everything += rows
+        everything += [row._replace(size=name.rpartition("`")[2]) for row in rows]
     slower = [sum(x.ratio < 1 for x in everything if x.level == level) for level in range(3)]
     print(
         f"| slower than the baseline | of {len(everything) // 3} | {' | '.join(map(str, slower))} |"
