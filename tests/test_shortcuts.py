@@ -207,3 +207,36 @@ def test_many_quantiles_and_tails_at_once(name, p, law):
     assert np.allclose(ours.ppf(u), x, rtol=1e-9, atol=1e-13 * (name != "gamma"))
     assert np.allclose(ours.cdf(x), law.cdf(x), rtol=1e-9, atol=0)
     assert np.allclose(ours.sf(x), law.sf(x), rtol=1e-9, atol=0)
+
+
+def softmax(logits):
+    terms = np.array([mpmath.exp(x - mpmath.mpf(logits.max())) for x in logits])
+    return terms / terms.sum()
+
+
+@pytest.mark.parametrize("classes", [2, 5, 37])
+@pytest.mark.parametrize("margin", [0, 20, 60, 300])
+def test_confident_logits(classes, margin, compiled_only):
+    p, q = np.random.default_rng(classes).normal(size=(2, 6, classes))
+    p[:, 0] += margin
+    q[:5, 0] += margin  # In the last row the two disagree.
+    p[1, 1] = p[1, 0]  # A tie
+    p[2] += 1e9
+    q[3] = p[3] + 1e-4 * (q[3] - p[3])
+    p[4, 2:4] = q[4, 2:4] = -1e4  # Masked
+    m, log = sg.load("categorical_logits"), np.vectorize(mpmath.log)
+    found = np.stack([m.kl(p, q), m.bhattacharyya(p, q), m.renyi(p, q, 2), m.entropy(p)], axis=1)
+    with mpmath.workdps(200):
+        for got, a, b in zip(found, map(softmax, p), map(softmax, q), strict=True):
+            affinity = ((a * b) ** 0.5).sum()
+            want = a @ log(a / b), -mpmath.log(affinity), mpmath.log(a @ (a / b)), -a @ log(a)
+            assert got == pytest.approx([*map(float, want)], rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize("scale", [1e-8, 1e-25, 1e-100])
+def test_rare_events(scale, compiled_only):
+    p, q = 3 * scale, scale
+    with mpmath.workdps(200):
+        a, b = mpmath.mpf(p), mpmath.mpf(q)
+        want = a * mpmath.log(a / b) + (1 - a) * mpmath.log((1 - a) / (1 - b))
+    assert sg.load("bernoulli").kl(p, q) == pytest.approx(float(want), rel=1e-10, abs=0)

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from symgeo.graph import functions, ops
 from symgeo.graph.functions import PARTIALS, coarse, expansion
-from symgeo.graph.node import CONDITIONS, ZERO, Node, add_all, as_node, make, rebuild, walk
+from symgeo.graph.node import CONDITIONS, ONE, ZERO, Node, add_all, as_node, make, rebuild, walk
 from symgeo.graph.ops import equal, where
 
 # On a closed boundary, log 0 is a huge finite number: 0 log 0 and exp(log 0) then come out as their
@@ -42,6 +42,11 @@ def fma(a: Node, b: Node, c: Node) -> Node:
 
 def _power_of_two(x: Node) -> bool:
     return x.op == "number" and (x.data.numerator * x.data.denominator).bit_count() == 1
+
+
+def _is_complement(x: Node) -> bool:
+    """Whether it is 1 minus an argument."""
+    return x.op == "sub" and x.args[0] is ONE and x.args[1].op == "variable"
 
 
 def _rank_one(x: Node) -> bool:
@@ -127,10 +132,22 @@ class Bounds:
                 nothing, 0, self._error(node, value, args, errors)
             )
         if node.op == "log_total_exp":
-            (value,) = expanded([value])
-            weights = ops.exp(coarse(args[0]) - coarse(value))
-            return value, ops.total(weights * errors[0]) + magnitude(value) + 4
+            return self._log_total_exp(ops.spread(args[0], node.args[0].shape), errors[0])
+        if self._thorough and _is_complement(value):
+            return value, ZERO  # A double-double holds it exactly.
         return value, self._error(node, value, args, errors)
+
+    def _log_total_exp(self, x: Node, error: Node) -> tuple[Node, Node]:
+        """The largest term is kept out of the sum, so the others keep their digits beside it."""
+        levelled = x.op == "sub" and x is ops.levelled(x.args[0])
+        shift = ZERO if levelled else ops.frozen(ops.largest(x))
+        term, top = ops.exp(x - shift), equal(x, shift)
+        rest = ops.total(where(top, 0, term)) + (ops.total(where(top, 1, 0)) - 1)
+        excess = ops.log1p(rest)
+        own = ZERO if levelled else magnitude(x - shift)
+        passed = ops.total(coarse(term) * (error + own)) / (1 + coarse(rest))
+        rounding = fma(as_node(9), coarse(excess), self.tiny * ops.size(x.shape[0]))
+        return shift + excess, passed + rounding + magnitude(shift + excess)
 
     def _normalises_exactly(self, node: Node, args: list[Node]) -> Node | None:
         """For x / Σ x, whether x is a vertex of the simplex: its entropy, for one, is exactly 0."""

@@ -94,6 +94,11 @@ def centred(x: Node, dim: Dim) -> Node:
     return x - total(x) / size(dim)
 
 
+def levelled(x: Node) -> Node:
+    """A vector less its largest entry, for a formula in which any such shift cancels."""
+    return x - frozen(largest(x))
+
+
 def pair(xs: Sequence[Node], ys: Sequence[Node]) -> Node:
     """⟨x, y⟩, summed over blocks."""
     return add_all(total(x * y) for x, y in zip(xs, ys, strict=True))

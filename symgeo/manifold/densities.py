@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symgeo.graph import ops
-from symgeo.graph.node import all_of
+from symgeo.graph.node import Node, all_of
 from symgeo.manifold.coordinates import Coordinates
 from symgeo.runtime.pointwise import Pointwise, Result, formula_method
 from symgeo.runtime.space import Point
@@ -44,7 +44,10 @@ class Densities(Coordinates):
             from symgeo.integrals.multinomial import entropy
 
             return lambda p, errors: entropy(self.to_expectation(p, errors=errors), errors)
-        build = functools.partial(f.scalar, "entropy")
+
+        def build(p: Point) -> Node:
+            return f.scalar("entropy", f.space.levelled(p))
+
         floor = 0 if any(block.get("counts") for block in f.observed) else _ZERO_ENOUGH
         return formula_method(self._signature("entropy", (), "p"), build, floor=floor)
 

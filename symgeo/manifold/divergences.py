@@ -30,8 +30,9 @@ class Divergences(Base):
         return "natural" if self.formulas.kind == "exponential" else "expectation"
 
     def _pair_method(self, name: str, build: Callable[[Point, Point], Node]) -> Pointwise:
+        level = self.formulas.space.levelled
         return formula_method(
-            self._signature(name, (), "p", "q"), lambda p, q: divergence(build(p, q))
+            self._signature(name, (), "p", "q"), lambda p, q: divergence(build(level(p), level(q)))
         )
 
     @functools.cached_property
@@ -53,7 +54,8 @@ class Divergences(Base):
 
         def build(p: Point, q: Point, given: Point = ()) -> Result:
             a = given[0] if alpha is None else as_node(alpha)
-            gaps = [divergence(f.scalar(f"{side}_jensen", p, q, w)) for w in weights(a)]
+            ends = f.space.levelled(p), f.space.levelled(q)
+            gaps = [divergence(f.scalar(f"{side}_jensen", *ends, w)) for w in weights(a)]
             gaps = [zero_at_ends(a, gap) for gap in gaps]
             # Between two points F is finite, by convexity.
             mixes = [] if inside else [self._mixed(side, p, q, w) for w in weights(a)]

@@ -14,7 +14,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from symgeo.graph.node import LOOPS, OPEN, REDUCTIONS, STRUCTURAL, Node, Shape, walk
+from symgeo.graph.node import LOOPS, ONE, OPEN, REDUCTIONS, STRUCTURAL, ZERO, Node, Shape, walk
 from symgeo.native import special
 from symgeo.native.control import Cell
 from symgeo.native.lanes import Int, Lanes, Mask, floor, maximum, minimum, where
@@ -53,6 +53,11 @@ _SIMPLE: dict[str, Callable[..., Any]] = {
 
 def _true() -> Mask:
     return Lanes.of(0.0).equals(0.0)
+
+
+def _counts(term: Node) -> bool:
+    """Whether it is 1 or 0, so that its sum is exact."""
+    return term.op == "where" and term.args[1:] == (ONE, ZERO)
 
 
 class Emitter:
@@ -174,7 +179,7 @@ class Emitter:
             return _true(), operator.and_
         if node.op == "largest":
             return (Twofold if precise else Lanes).of(-math.inf), maximum
-        if node in self.rough:
+        if node in self.rough or (not precise and _counts(node.args[0])):
             return Lanes.of(0.0), operator.add
         return Twofold.of(0.0), operator.add if precise else compensated
 

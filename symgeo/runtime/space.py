@@ -92,6 +92,11 @@ class Space:
             for block, x in zip(self.blocks, given, strict=True)
         )
 
+    def levelled(self, point: Point) -> Point:
+        """The same distribution with its largest logit 0, so that nothing cancels that logit."""
+        pairs = zip(self.blocks, point, strict=True)
+        return tuple(ops.levelled(x) if block.centred else x for block, x in pairs)
+
     def constraints(self, given: Point) -> list[Constraint]:
         found = []
         for block, x in zip(self.blocks, given, strict=True):

@@ -49,7 +49,7 @@ def _settle_empty_bins(node: Node) -> Node:
 
 def _derivatives(f: Formulas, flat: bool, p: Point, q: Point, alpha: Node) -> tuple[Node, ...]:
     """J, J′ and J″."""
-    w = variable("exponent.w")
+    w, p, q = variable("exponent.w"), f.space.levelled(p), f.space.levelled(q)
     if not flat or f.has("natural_jensen"):
         gap = f.scalar("natural_jensen" if flat else "affinity_gap", p, q, w)
     else:
