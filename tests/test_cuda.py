@@ -18,6 +18,7 @@ SIMULATED = os.environ.get("NUMBA_ENABLE_CUDASIM") == "1"
 RNG = np.random.default_rng(0)
 P, Q = RNG.uniform(0.5, 4, (2, 7, 2))
 V, W = RNG.dirichlet(np.ones(5), (2, 4))
+X, Y = RNG.dirichlet(np.ones(70), (2, 4))  # So long that a block of threads shares each
 gamma, normal, categorical = map(sg.load, ("gamma", "normal", "categorical"))
 
 
@@ -74,6 +75,15 @@ CALLS = {
     "near vectors": lambda put: categorical.kl(put(V), put(V + 1e-9 * (W - V))),
     "vector result": lambda put: categorical.to_natural(put(V)),
     "blocks": lambda put: sg.load("diagonal_normal").to_natural((put(V), put(W))),
+    "long vectors": lambda put: categorical.kl(
+        put(X), put([Y[0], X[1], X[2] + 1e-9 * Y[2], np.eye(70)[3]])
+    ),
+    "long results": lambda put: categorical.to_natural(put([X[0], -X[1], X[2]]), errors="nan"),
+    "long with nan": lambda put: categorical.kl(put([X[0], [*X[1, :-1], np.nan]]), put(Y[0])),
+    "long logits": lambda put: sg.load("categorical_logits").kl(put(900 * X), put(900 * Y)),
+    "long softmax": lambda put: sg.load("categorical_logits").to_expectation(put(900 * X)),
+    "long blocks": lambda put: sg.load("diagonal_normal").kl((put(X), put(Y)), (Y[0], X[0])),
+    "long pairwise": lambda put: categorical.pairwise(put(X), put(Y[:2]), measure="hellinger"),
     "pairwise": lambda put: normal.pairwise(put(P), put(Q[:3])),
     "pairwise self": lambda put: categorical.pairwise(put(V), measure="hellinger"),
     "pairwise from host": lambda put: normal.pairwise(P, put(Q)),
@@ -94,6 +104,7 @@ class TestDevice:
             lambda put: normal.kl(put([[0, 1], [0, 1], [0, -2.0]]), put(P[:, None])),
             lambda put: normal.from_natural(put([[1.0, -1], [1, 1], [1, 2]])),
             lambda put: categorical.kl(put(V), put(2 * W)),
+            lambda put: categorical.kl(put(X), put([*Y[:3], -Y[3]])),
             lambda put: normal.kl(put(V), Q),
         ],
     )

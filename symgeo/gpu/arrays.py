@@ -71,14 +71,14 @@ class Resident:
 
     @classmethod
     def of(cls, array: Any, argument: str) -> "Resident":
+        if "float16" in str(getattr(array, "dtype", "")):  # Or bfloat16
+            raise Unsupported(f"{argument} has half precision: convert it to float32 or float64")
         library = Library(array)
         with library.selected():
             library.wait()
             data = view(array)
         if data.dtype.kind not in "fiub":
             raise DomainError(f"{argument} must hold real numbers, got dtype {data.dtype}")
-        if data.dtype == np.float16:
-            raise Unsupported(f"{argument} has half precision: convert it to float32 or float64")
         return cls(array, data, library)
 
     @property

@@ -10,13 +10,19 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 
 from symgeo.errors import Unsupported
+from symgeo.gpu.layouts import Blocks, Threads
 from symgeo.gpu.translate import Translator, indented, snippet
-from symgeo.graph.node import REDUCTIONS, STRUCTURAL, Dim, Node, Shape, walk
+from symgeo.graph.node import REDUCTIONS, STRUCTURAL, Dim, Node, walk
 from symgeo.native.emit import Emitter
 from symgeo.native.lanes import DOUBLES, I64, Int, Lanes, builder, building
-from symgeo.native.memory import Across, Buffer
+from symgeo.native.memory import Buffer
 from symgeo.native.rows import RowFormula
 from symgeo.runtime.program import INVALID, OUTSIDE, UNRESOLVED
+
+_BLOCK = (
+    "worker, lane, lanes = int(cuda.blockIdx.x), int(cuda.threadIdx.x), int(cuda.blockDim.x)",
+    "shared = cuda.shared.array(0, double)",
+)
 
 
 class Operand(NamedTuple):
@@ -36,14 +42,15 @@ class Plan(NamedTuple):
     dims: tuple[Dim, ...]
     inputs: tuple[Operand, ...]
     outputs: tuple[Operand, ...]
+    blocks: bool  # Whether the worker of a row is a block of threads, or else one thread
 
     def size(self, dim: Dim | None) -> str:
         return f"d{self.dims.index(dim)}" if isinstance(dim, str) else str(dim or 1)
 
     def each(self, operand: Operand, statement: str) -> list[str]:
-        """`statement` for each entry `e` of the operand's row, which `{}` stands for."""
+        """`statement` for this lane's entries `e` of the operand's row, which `{}` stands for."""
         return [
-            f"for e in range({self.size(operand.width)}):",
+            f"for e in range(lane, {self.size(operand.width)}, lanes):",
             f"    {statement.format(operand.at('e'))}",
         ]
 
@@ -57,9 +64,9 @@ class Plan(NamedTuple):
             lines += [f"i{k} = i0 % n{k}", f"i0 = i0 // n{k}"]
         return [
             f"def kernel({', '.join(arguments)}):",
-            "    thread = cuda.grid(1)",
-            "    if thread < workers:",
-            "        for place in range(thread, count, workers):",
+            *indented(_BLOCK if self.blocks else ["worker, lane, lanes = cuda.grid(1), 0, 1"]),
+            "    if worker < workers:",
+            "        for place in range(worker, count, workers):",
             *indented(indented(indented([*lines, *body]))),
         ]
 
@@ -67,29 +74,12 @@ class Plan(NamedTuple):
 class Source(NamedTuple):
     text: str
     table: Sequence[float] = ()
-    planes: int = 0  # Vectors of scratch that each thread needs
+    planes: int = 0  # Vectors of scratch that each worker needs
 
 
-class _Threads(Across):
-    """One point to a thread. A buffer's planes are Python with `{}` for the entry."""
-
-    planes = 0
-
-    def allocate(self, shape: Shape, planes: int) -> Buffer:
-        first, self.planes = self.planes, self.planes + planes
-        # Neighbouring threads use neighbouring addresses.
-        return Buffer(tuple(f"scratch[{k}, {{}}, thread]" for k in range(first, self.planes)), 1)
-
-    def load(self, buffer: Buffer, index: Int, live: Any = None) -> Any:
-        return buffer.map(lambda plane: snippet(f"real({plane})", DOUBLES, index.value))
-
-    def store(self, buffer: Buffer, index: Int, value: Any, live: Any = None) -> None:
-        for plane, part in buffer.paired(value):
-            snippet(f"{plane} = {{}}", ir.VoidType(), index.value, part)
-
-
-def _write(formula: RowFormula, plan: Plan, twofold: bool) -> _Threads:
-    layout = _Threads({dim: Int(snippet(plan.size(dim), I64)) for dim in plan.dims})
+def _write(formula: RowFormula, plan: Plan, twofold: bool) -> Threads:
+    sizes = {dim: Int(snippet(plan.size(dim), I64)) for dim in plan.dims}
+    layout = (Blocks if plan.blocks else Threads)(sizes)
     values: dict[Node, Any] = {}
     for group, operand in zip(formula.inputs, plan.inputs, strict=True):
         for k, node in enumerate(group):
@@ -118,12 +108,16 @@ def _report(plan: Plan) -> Iterator[str]:
     """Fill a row that failed, and list it unless that is all that it is due."""
     yield f"excused = code == {OUTSIDE} and beyond == beyond"
     yield "filler = beyond if excused else nan"
+    if plan.blocks:  # Every lane has written the scalars.
+        yield "cuda.syncthreads()"
     for operand in plan.outputs:
         yield from plan.each(operand, "{} = filler")
     yield f"if code == {INVALID}:"
     for operand in plan.inputs:
         yield from indented(plan.each(operand, "excused |= real({0}) != real({0})"))
-    yield f"if code == {UNRESOLVED} or (strict and not excused):"
+    if plan.blocks:
+        yield "    excused = cuda.syncthreads_or(int(excused)) != 0"
+    yield f"if lane == 0 and (code == {UNRESOLVED} or (strict and not excused)):"
     yield "    left[cuda.atomic.add(written, 0, 1)] = 4 * row + code"
 
 

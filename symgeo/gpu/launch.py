@@ -11,6 +11,7 @@ from numba import cuda
 from symgeo.errors import Unsupported
 from symgeo.gpu.arrays import Library, Resident, view
 from symgeo.gpu.kernels import Operand, Plan, copy_kernel, formula_kernel
+from symgeo.gpu.layouts import SHARED_DOUBLES
 from symgeo.gpu.primitives import SIMULATED, define
 from symgeo.runtime.batch import Batch
 from symgeo.runtime.pointwise import Pointwise
@@ -21,13 +22,30 @@ from symgeo.runtime.tiers import PRECISE, Failures, Floats, Runner, tier_formula
 _BLOCK, _LEAST_BLOCKS = 128, 128  # Numba warns of a smaller grid.
 _WORKERS = 3 if SIMULATED else 2**20  # The simulator starts a Python thread for each.
 _SCRATCH_DOUBLES = 2**25
+_LONG = 64  # A block of threads shares a vector of this length, or longer.
+_MOST_LANES = 4 if SIMULATED else 256  # These fit a block, however many registers each takes.
+_BUSY = 2**17  # Threads that keep a large GPU busy
 
 
-@functools.lru_cache(maxsize=256)
-def _tier_kernel(program: Program, plan: Plan, tier: str) -> tuple[Any, Floats, int]:
-    formula = tier_formula(program, tier)
-    source = formula_kernel(formula, plan, listed=tier != "first", twofold=tier in PRECISE)
-    return cuda.jit(define(source.text)), np.array(source.table or [0.0], float), source.planes
+class _Tier:
+    """A compiled tier, with the small arrays that it keeps on the current `device`."""
+
+    def __init__(self, program: Program, plan: Plan, tier: str, device: int) -> None:
+        formula = tier_formula(program, tier)
+        source = formula_kernel(formula, plan, listed=tier != "first", twofold=tier in PRECISE)
+        self.kernel, self.planes = cuda.jit(define(source.text)), source.planes
+        self.table = cuda.to_device(np.array(source.table or [0.0], float))
+        self.no_scratch = cuda.device_array((1, 1, 1))
+        self.counters: list[Any] = []  # Each holds 0, and no call is using it.
+
+
+_tier = functools.lru_cache(maxsize=256)(_Tier)
+
+
+def _lanes(count: int, longest: int) -> int:
+    """Threads for each row: a warp, or more if the rows are too few to keep the GPU busy."""
+    wanted = max(32, min(_BUSY // count, longest // 4), longest // 64)
+    return min(_MOST_LANES, 1 << wanted.bit_length() - 1)
 
 
 @functools.lru_cache(maxsize=256)
@@ -66,6 +84,11 @@ def _operand(name: str, leading: Sequence[int], rank: int, axes: Any, column: bo
     return Operand(name, tuple(index[:1] if column else index), axes[0] if axes else None)
 
 
+@functools.lru_cache(maxsize=256)
+def _longest_fixed(program: Program) -> int:
+    return max((n for x in program.nodes for n in x.shape if isinstance(n, int)), default=1) or 1
+
+
 class _Call:
     """Kernels run on the default stream, and each is over once its count has been read back."""
 
@@ -83,7 +106,8 @@ class _Call:
         results = tuple(
             _operand(f"y{k}", batch.shape, rank, x, False) for k, x in enumerate(method._results)
         )
-        self.plan = Plan(rank, work.program.dims, inputs, results)
+        self.longest = max((*batch.sizes.values(), _longest_fixed(work.program)))
+        self.plan = Plan(rank, work.program.dims, inputs, results, self.longest >= _LONG)
         given = [
             x.data if isinstance(x, Resident) else cuda.to_device(np.array(x, float, order="C"))
             for x in (*arrays, *outputs)
@@ -94,26 +118,42 @@ class _Call:
         return view(self.library.empty(shape, dtype))
 
     def _launch(self, kernel: Any, count: int, workers: int, listed: Any, *extra: Any) -> None:
-        grid = (1, workers) if SIMULATED else (max(_LEAST_BLOCKS, -(-workers // _BLOCK)), _BLOCK)
-        kernel[grid](count, workers, listed, *self._common, *extra)
+        if self.plan.blocks:
+            blocks, threads = workers, _lanes(count, self.longest)
+        else:
+            blocks, threads = -(-workers // _BLOCK), workers if SIMULATED else _BLOCK
+        shared = 8 * SHARED_DOUBLES * threads * self.plan.blocks
+        launch = kernel[blocks if SIMULATED else max(_LEAST_BLOCKS, blocks), threads, 0, shared]
+        launch(count, workers, listed, *self._common, *extra)
+
+    def _run(self, tier: _Tier, count: int, listed: Any, *policy: Any) -> tuple[int, Any]:
+        """How many rows the tier leaves, and their list."""
+        room = _SCRATCH_DOUBLES // (tier.planes * self.longest or 1)
+        workers = min(count, _WORKERS, max(1, room))
+        axes = (workers, self.longest) if self.plan.blocks else (self.longest, workers)
+        scratch = self._empty(tier.planes, *axes) if tier.planes else tier.no_scratch
+        left, zero = self._empty(count, dtype="int64"), np.zeros(1, np.uint64)
+        try:
+            written = tier.counters.pop()
+        except IndexError:
+            written = cuda.to_device(zero)
+        self._launch(
+            tier.kernel, count, workers, left if listed is None else listed, tier.table, scratch,
+            left, written, *policy,
+        )  # fmt: skip
+        if count := int(written.copy_to_host()[0]):
+            written.copy_to_device(zero)
+        tier.counters.append(written)
+        return count, left
 
     def compute(self, strict: bool, beyond: float | None) -> Failures:
         """Run the compiled tiers, and bring back the list of the rows that remain."""
-        count, listed = self.batch.count, None
-        longest = max((*self.batch.sizes.values(), *self._fixed_sizes(), 1))
-        for tier in ("first", *(tier for tier in self.work.program.later_tiers if tier != "exact")):
-            kernel, table, planes = _tier_kernel(self.work.program, self.plan, tier)
-            workers = min(count, _WORKERS, max(1, _SCRATCH_DOUBLES // max(planes * longest, 1)))
-            scratch = self._empty(*((planes, longest, workers) if planes else (1, 1, 1)))
-            left, written = (
-                self._empty(count, dtype="int64"),
-                cuda.to_device(np.zeros(1, np.uint64)),
-            )
-            self._launch(
-                kernel, count, workers, left if listed is None else listed, cuda.to_device(table),
-                scratch, left, written, strict, math.nan if beyond is None else float(beyond),
-            )  # fmt: skip
-            count, listed = int(written.copy_to_host()[0]), left
+        count, program = self.batch.count, self.work.program
+        left: Any = None
+        device = 0 if SIMULATED else int(cuda.current_context().device.id)
+        policy = strict, math.nan if beyond is None else float(beyond)
+        for tier in ("first", *(tier for tier in program.later_tiers if tier != "exact")):
+            count, left = self._run(_tier(program, self.plan, tier, device), count, left, *policy)
             if not count:
                 return np.empty(0, np.int64)
             if strict and tier == "first":  # An invalid row ends the call: spare the other tiers.
@@ -121,9 +161,6 @@ class _Call:
                 if ((rows & 3) == INVALID).any():
                     return np.sort(rows[(rows & 3) == INVALID])
         return np.sort(left[:count].copy_to_host())
-
-    def _fixed_sizes(self) -> list[int]:
-        return [n for node in self.work.program.nodes for n in node.shape if isinstance(n, int)]
 
     def _fetch(self, rows: Failures) -> list[Floats]:
         """The inputs' listed rows, on the host."""

@@ -87,7 +87,7 @@ def _simulated() -> dict[str, Any]:
 @functools.cache
 def _names() -> dict[str, Any]:
     own = _simulated() if SIMULATED else _on_device()
-    return {**own, "cuda": cuda, "inf": math.inf, "nan": math.nan}
+    return {**own, "cuda": cuda, "double": numba.float64, "inf": math.inf, "nan": math.nan}
 
 
 def define(source: str) -> Any:
