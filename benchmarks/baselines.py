@@ -177,7 +177,7 @@ class PlainPoints(PlainFamily):
             raise NoBaseline
         ps, qs = np.broadcast_arrays(self.flat(p), self.flat(q))
         solve = functools.partial(self._velocity, alpha)
-        found = map(solve, *(x.reshape(-1, ps.shape[-1]) for x in (ps, qs)))
+        found = map(solve, *(x.reshape(-1, ps.shape[-1]) for x in (ps, qs)), strict=True)
         return self.point(np.reshape([*found], ps.shape))
 
     def fisher_rao(self, p, q):

@@ -98,7 +98,7 @@ def measure(case):
     try:
         if not agree(case, 2):
             return []
-    except (sg.Unsupported, NoBaseline):
+    except sg.Unsupported, NoBaseline:
         return []
     sides = case.ours, case.theirs
     if not case.pointwise:  # Its time is not in proportion to the points.

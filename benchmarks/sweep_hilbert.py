@@ -119,7 +119,7 @@ SPACES = {
 
 def _each(function, *points):
     tupled = isinstance(points[0], tuple)
-    return tuple(map(function, *points)) if tupled else function(*points)
+    return tuple(map(function, *points, strict=True)) if tupled else function(*points)
 
 
 def pairs_of(sample):

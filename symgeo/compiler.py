@@ -107,7 +107,7 @@ class Compiler:
             self._sweep(dict(zip(self.geometry.constants, values.values(), strict=True)))
         return manifold
 
-    def _limit(self, infinite: tuple[tuple[str, float], ...]) -> "Compiler":
+    def _limit(self, infinite: tuple[tuple[str, float], ...]) -> Compiler:
         """The family in the limit of these constants."""
         declaration, ends = self.declaration, dict(infinite)
         limits = {x: sp.sympify(ends[str(x)]) for x in declaration.constants if str(x) in ends}

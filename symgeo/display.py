@@ -137,7 +137,7 @@ def _row(label: str, symbol: str, macro: str, derive: Callable[[], Any]) -> list
     """No row for what the family does not have; a remark for what is too much to show."""
     try:
         value = within(_SECONDS, derive)
-    except (Unsupported, NoClosedForm):
+    except Unsupported, NoClosedForm:
         return []
     if value is None:
         value = "(slow to derive)"

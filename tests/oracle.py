@@ -76,7 +76,7 @@ def errors(m, oracle, p, q):
     """The relative errors of KL, the metric and the dual coordinates at each pair."""
     dual = m.to_expectation if oracle.exponential else m.to_natural
     checks = [
-        (m.kl(p.squeeze(), q.squeeze()), map(oracle.kl, p, q)),
+        (m.kl(p.squeeze(), q.squeeze()), map(oracle.kl, p, q, strict=True)),
         (m.metric(p.squeeze()), map(oracle.metric, p)),
         (dual(p.squeeze()), map(oracle.dual, p)),
     ]

@@ -58,9 +58,7 @@ def test_calls_from_many_threads():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.parametrize(
-    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
-)
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 def test_a_users_manifold_in_another_process(method):
     own = manifold("nakagami")
     expected = own.kl(P, Q)

@@ -3,6 +3,7 @@
 import ast
 import doctest
 import importlib
+import inspect
 import os
 import pkgutil
 import re
@@ -116,3 +117,20 @@ def test_the_manual(page, tmp_path, monkeypatch):
         runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
         assert not runner.run(example, clear_globs=False).failed
         names = example.globs
+
+
+def test_signatures_can_be_inspected():
+    """An annotation that names a type which is not imported would raise here, and in notebooks."""
+    owners = [sg, sg.gaussian, sg.hilbert, sg.models, sg.learn, sg.plot]
+    for owner in owners:
+        for name in getattr(owner, "__all__", dir(owner)):
+            member = getattr(owner, name)
+            if name.startswith("_") or not str(getattr(member, "__module__", "")).startswith(
+                "symgeo"
+            ):
+                continue
+            if inspect.isclass(member):
+                owners.append(member)
+            elif inspect.isfunction(member):
+                assert str(inspect.signature(member)).startswith("(")
+    assert sg.Family in owners and sg.Manifold in owners

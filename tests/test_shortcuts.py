@@ -64,7 +64,7 @@ def test_sharing_a_point_changes_no_bit(name, size):
 def test_densities_of_many_observations_under_few_normals(d):
     rng, mvn = np.random.default_rng(d), sg.load("mvn")
     x, means, covs = rng.normal(size=(2, 4001, 1, d)), rng.normal(size=(3, d)), covariances(3, d, 0)
-    laws = map(scipy.stats.multivariate_normal, means, covs)
+    laws = map(scipy.stats.multivariate_normal, means, covs, strict=True)
     want = np.stack([law.logpdf(x[:, :, 0]) for law in laws], axis=-1)
     assert mvn.log_density(x, (means, covs)) == pytest.approx(want, rel=1e-10)
     x[1, 77, 0, 0] = np.inf

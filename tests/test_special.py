@@ -37,7 +37,7 @@ def compiled(name, orders, arity, precision):
         for i in loop(0, size, WIDTH):
             words = [Lanes(builder().load(place(source, j, i), align=8)) for j in range(2 * arity)]
             make = {"lanes": lambda hi, lo: hi, "bare": lambda hi, lo: Twofold(hi)}
-            args = list(map(make.get(precision, Twofold), words[::2], words[1::2]))
+            args = list(map(make.get(precision, Twofold), words[::2], words[1::2], strict=True))
             result = FUNCTIONS[name](*orders, *args)
             assert type(result) is type(args[0])
             for j, part in enumerate(Twofold.of(result).parts()):

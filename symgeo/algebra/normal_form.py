@@ -25,7 +25,7 @@ class Facts:
     unit_sums: tuple[Node, ...] = ()  # Vectors that sum to 1
     factors: tuple[Node, ...] = ()  # Sums worth trying as factors
 
-    def __or__(self, other: "Facts") -> "Facts":
+    def __or__(self, other: Facts) -> Facts:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Facts(*(a + b for a, b in pairs))
 

@@ -94,7 +94,7 @@ class Pool(ABC):
             found = self.whole(self.seen.point([x[0] for x in sample.arrays]), sample.weights[0])
             centre = [x[None] for x in self.space.arrays(found, "p")]
             rest = self._pull(sample, centre) if self.refined else None
-        except (DomainError, ConvergenceError):  # No result, or one within rounding of the boundary
+        except DomainError, ConvergenceError:  # No result, or one within rounding of the boundary
             return summary._replace(data=_distinct(sample))
         return summary._replace(centre=centre, rest=rest)
 

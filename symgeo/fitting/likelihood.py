@@ -134,7 +134,7 @@ class Likelihood:
         other = self.manifold.from_expectation(means.point(nudged), errors="nan")
         change = [b - a for a, b in zip(point, space.arrays(other, "p"), strict=True)]
         for _ in range(6):
-            if all(map(_negligible, change, point)):
+            if all(map(_negligible, change, point, strict=True)):
                 break
             change = sample.mean(self.step, space, space.point([x[:, None] for x in point]))
             point = [x + step for x, step in zip(point, change, strict=True)]

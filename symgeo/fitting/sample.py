@@ -30,7 +30,7 @@ class Sample(NamedTuple):
         named = (pair for axes, x in pairs for pair in zip(axes, x.shape[2:], strict=True))
         return {dim: size for dim, size in named if isinstance(dim, str)}
 
-    def only(self, fit: int) -> "Sample":
+    def only(self, fit: int) -> Sample:
         """One data set, without the observations that have no weight."""
         kept = slice(None) if self.weights[fit].all() else self.weights[fit] > 0
         arrays = [array[fit][kept][None] for array in self.arrays]

@@ -177,7 +177,7 @@ class Climb:
                 gain, failures = score @ step, failures + (bends[0] <= 0)
                 if not np.isfinite(gain) or (gain < 1e-15 and bends[0] > 0):
                     return y + step if np.isfinite(gain) else y
-                step /= max(1.0, np.sqrt(gain))
+                step /= np.fmax(1.0, np.sqrt(gain))
             else:
                 step, failures = step / 4, failures + 1
             if failures > 3:

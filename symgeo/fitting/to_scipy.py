@@ -185,7 +185,7 @@ class Exporter:
                 with np.errstate(all="ignore"):
                     if self._agrees(candidate := make(), p):
                         return candidate
-            except (ValueError, TypeError, OverflowError):  # Its parameters do not fit this family.
+            except ValueError, TypeError, OverflowError:  # Its parameters do not fit this family.
                 continue
         raise Unsupported(
             f"SciPy has no distribution with the density of {self.f.name}; for a product, take "

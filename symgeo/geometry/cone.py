@@ -31,7 +31,7 @@ def distance(p: Floats, q: Floats) -> Solution:
     if p.shape[-1] <= spectrum.LARGEST_IN_LANES:
         values = spectrum.measure(spectrum.length, p, q)
     else:
-        values = np.array([*map(_large_distance, p, q)])
+        values = np.array([*map(_large_distance, p, q, strict=True)])
     return precision.mended([values], _distance, p, q)
 
 

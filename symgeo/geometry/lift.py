@@ -10,7 +10,7 @@ affine in W and vanishes with the difference of the two normals, so near pairs l
 """
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,6 @@ from symgeo.geometry.precision import (
 from symgeo.geometry.stacks import inner, product, transposed
 from symgeo.runtime.threads import check_interrupt
 
-Record = TypeVar("Record", bound=tuple)
 _FAR = 11.0  # The largest s from which other minima are looked for; none has been seen below 15.
 _DISTANT = 16.0  # An entry of μ from which its square is worth keeping apart
 _TRIAL_STEPS, _STEPS = 150, 2000  # For each start, and then for the best
@@ -60,11 +59,11 @@ class Lift(NamedTuple):
     noise: Stack  # The error of each s, in roundings
 
 
-def rows_of(record: Record, chosen: Stack) -> Record:
+def rows_of[Record: tuple](record: Record, chosen: Stack) -> Record:
     return type(record)(*(np.take(x, chosen, axis=-1) for x in record))
 
 
-def _assign(record: Record, chosen: Stack, new: Record) -> None:
+def _assign[Record: tuple](record: Record, chosen: Stack, new: Record) -> None:
     for target, source in zip(record, new, strict=True):
         target[..., chosen] = source
 

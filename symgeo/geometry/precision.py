@@ -131,7 +131,7 @@ def _solve_exactly(algorithm: Algorithm, stacks: list[Stack], loss: Any) -> list
         while mp.dps < _MOST_DIGITS:
             try:
                 *results, (loss,) = algorithm(*map(np.frompyfunc(mp.mpf, 1, 1), stacks))
-            except (ZeroDivisionError, np.linalg.LinAlgError):
+            except ZeroDivisionError, np.linalg.LinAlgError:
                 loss = math.inf
             if loss * mp.eps <= TOLERANCE / 1000:
                 return [x.astype(float) for x in results]

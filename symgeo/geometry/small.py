@@ -37,7 +37,7 @@ def _compiled(name: str) -> Callable[..., int]:
     kinds = [types.Array(types.float64, axes, "C") for axes in (3, 3, 1, 3, 1)]
 
     def write(context: Any, *values: ir.Value) -> ir.Value:
-        arrays = [*map(functools.partial(opened, context), kinds, values)]
+        arrays = [*map(functools.partial(opened, context), kinds, values, strict=True)]
         (rows, d, _), (*data, doubts), layout = arrays[0][1], (x for x, _ in arrays), Across({})
         with layout.scratch():
             for first in loop(0, rows, WIDTH):

@@ -71,7 +71,9 @@ def compiled(
     kinds = [types.Array(types.float64, axes, "C") for axes in (3, 3, 2)]
 
     def write(context: Any, *values: ir.Value) -> ir.Value:
-        (p, (rows, d, _)), (q, _), (out, _) = map(functools.partial(opened, context), kinds, values)
+        (p, (rows, d, _)), (q, _), (out, _) = map(
+            functools.partial(opened, context), kinds, values, strict=True
+        )
         layout = Across({})
         with layout.scratch():
             factor, gap = Tile(layout, d, d), Tile(layout, d, d)

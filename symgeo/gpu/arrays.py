@@ -70,7 +70,7 @@ class Resident:
     column: bool = False  # Whether it has a second axis of length 1 that `data` lacks
 
     @classmethod
-    def of(cls, array: Any, argument: str) -> "Resident":
+    def of(cls, array: Any, argument: str) -> Resident:
         if "float16" in str(getattr(array, "dtype", "")):  # Or bfloat16
             raise Unsupported(f"{argument} has half precision: convert it to float32 or float64")
         library = Library(array)

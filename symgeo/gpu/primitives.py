@@ -3,7 +3,6 @@
 import functools
 import math
 import struct
-from fractions import Fraction
 from typing import Any
 
 import numba
@@ -50,15 +49,10 @@ def _quiet(function: Any) -> Any:
 
 
 def _fma(a: float, b: float, c: float) -> float:
-    if not (a and b and math.isfinite(a) and math.isfinite(b)):
-        return a * b + c
-    if not math.isfinite(c):
-        return c
-    exact = Fraction(a) * Fraction(b) + Fraction(c)
     try:
-        return float(exact)
-    except OverflowError:
-        return math.inf if exact > 0 else -math.inf
+        return math.fma(a, b, c)
+    except OverflowError, ValueError:  # An infinity or NaN
+        return a * b + c
 
 
 def _signed(word: int) -> int:

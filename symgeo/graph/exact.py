@@ -113,7 +113,7 @@ def _real_or_nan(function: Callable[..., Any], order: int | None) -> Callable[..
             return mp.nan
         try:
             result = function(*args) if order is None else function(order, *args)
-        except (ValueError, ZeroDivisionError, OverflowError):  # A pole
+        except ValueError, ZeroDivisionError, OverflowError:  # A pole
             return mp.nan
         return result if isinstance(result, mp.mpf) else mp.nan
 

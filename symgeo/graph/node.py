@@ -5,8 +5,6 @@ were written; only exact identities such as x·1 = x are folded. Arithmetic is e
 spreads scalars. There are no indices: a sum is `total`, and tr(AB) is `total(A.T * B)`.
 """
 
-from __future__ import annotations
-
 import hashlib
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -144,7 +144,7 @@ def center(cone: Slice, n: int) -> tuple[Floats, float]:
     with np.errstate(all="ignore"):
         y = np.zeros(n)
         logs = cone.logs(y)
-        radius, terms = np.ptp(logs, axis=1).max(), 2 * logs.size
+        radius, terms = float(np.ptp(logs, axis=1).max()), 2 * logs.size
         if not math.isfinite(radius):
             raise ConvergenceError("enclosing_ball: the points are too far apart for doubles")
         mu = min(radius, 1.0) / 32

@@ -101,7 +101,7 @@ class Domain(HilbertSpace):
         slopes = along(self._closed, self._x, w)
         values = dict(zip([*self._x, *w], [*p, *v], strict=True))
         terms = (substitute(x, values) for x in (self._closed, slopes, along(slopes, self._x, w)))
-        return reduce(ops.maximum, map(_largest_root, *terms), ZERO)
+        return reduce(ops.maximum, map(_largest_root, *terms, strict=True), ZERO)
 
     def _gauges(self, p: Point, q: Point, v: Point) -> Result:
         values = self._gauge(p, tuple(-x for x in v)), self._gauge(q, v)

@@ -59,7 +59,7 @@ def _compiled() -> Callable[..., int]:
     kinds = [types.Array(types.float64, *form) for form in ((2, "C"), (3, "C"), (2, "A"))]
 
     def write(context: Any, *values: ir.Value) -> ir.Value:
-        arrays = map(functools.partial(opened, context), kinds, values)
+        arrays = map(functools.partial(opened, context), kinds, values[:3], strict=True)
         (p, (rows, n)), (panels, _), (out, (_, width)) = arrays
         start, stride, limit = Int(values[3]), Int(values[4]), Lanes(splat(values[5]))
         doubts, target = Cell(Int.of(0)), Buffer((out,), 1)

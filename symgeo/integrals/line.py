@@ -76,12 +76,12 @@ class Line(NamedTuple):
     def at(self, z: Node) -> Node:
         return substitute([self.log_density], {Z: z})[0]
 
-    def substituted(self, values: dict[Node, Node]) -> "Line":
+    def substituted(self, values: dict[Node, Node]) -> Line:
         own = substitute([self.log_density, self.shift, self.scale], values)
         peaks = [(*substitute(peak, values),) for peak in self.peaks]
         return Line(self.support, *own, peaks, substitute(self.kinks, values))  # type: ignore[call-arg,arg-type]
 
-    def seen_from(self, other: "Line") -> "Line":
+    def seen_from(self, other: Line) -> Line:
         """The same distribution in the Z of `other`."""
         if (self.shift, self.scale) == (other.shift, other.scale):
             return self

@@ -99,7 +99,7 @@ def _through_stub(key: str, body: Any, arity: int, decorator: Callable[..., Any]
             module: Any = import_file(name, path, body=body)
             try:
                 module.compiled = decorator(module.kernel)
-            except (EOFError, pickle.UnpicklingError):
+            except EOFError, pickle.UnpicklingError:
                 shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
                 module.compiled = decorator(module.kernel)
         return sys.modules[name].compiled

@@ -6,8 +6,6 @@ has no types to infer. Python's own `if` and `for` unroll; `symgeo.native.contro
 forms.
 """
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -4,8 +4,6 @@
 are neighbouring entries of one point's tensor, and a scalar is the same in all of them.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

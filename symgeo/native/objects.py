@@ -4,8 +4,6 @@ Numba's own array type allocates an owner for each argument, which costs more th
 on one point. All of this needs the GIL.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from llvmlite import ir

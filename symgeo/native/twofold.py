@@ -4,8 +4,6 @@ The algorithms are Dekker's and Knuth's error-free sums and products. A sum errs
 2⁻¹⁰⁶ times |a| + |b|; a product, quotient or root by as much times the result.
 """
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import Any
 

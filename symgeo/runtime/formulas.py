@@ -51,7 +51,7 @@ class Formulas:
         )
 
     @classmethod
-    def over(cls, module: ModuleType, constants: Sequence[Node]) -> "Formulas":
+    def over(cls, module: ModuleType, constants: Sequence[Node]) -> Formulas:
         """The module's formulas in these nodes for constants, to compose others from."""
         formulas = cls(module, dict.fromkeys(module.CONSTANTS, 0.0))
         formulas.constants = dict.fromkeys(constants, 0.0)

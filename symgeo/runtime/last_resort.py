@@ -57,7 +57,7 @@ def _limit(
     for sign in (-1, 1):
         tries = [_climb(program, _nudged(values, bits, sign), sizes) for bits in _NUDGES]
         if all(code == DONE for code, _ in tries):
-            return DONE, list(map(_trend, tries[0][1], tries[1][1]))
+            return DONE, list(map(_trend, tries[0][1], tries[1][1], strict=True))
     return UNRESOLVED, None
 
 

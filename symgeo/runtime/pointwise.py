@@ -54,7 +54,7 @@ class Signature:
     constants: Mapping[Node, float] = field(default_factory=dict)
     outside: tuple[type[Exception], str] = (DomainError, "no parameters represent the result")
 
-    def failing(self, kind: type[Exception], cause: str) -> "Signature":
+    def failing(self, kind: type[Exception], cause: str) -> Signature:
         """The same, with this error for a row whose result would lie outside the domain."""
         return replace(self, outside=(kind, cause))
 

@@ -172,7 +172,7 @@ class Program:
                 return magnitude(value) <= _LARGEST
             return ops.every(error <= _LARGEST) & (ops.largest(error) - tolerance * scale <= floor)
 
-        return all_of(map(met, values, errors, scales))
+        return all_of(map(met, values, errors, scales, strict=True))
 
     def _unmark(self, node: Node, *, near: bool) -> Node:
         if node.op not in ("divergence", "separation"):

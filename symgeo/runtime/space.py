@@ -66,7 +66,7 @@ class Space:
         """The trailing axes of each array of a point."""
         return ((len(self.blocks),),) if self.packed else tuple(b.shape for b in self.blocks)
 
-    def free(self, name: str) -> "Space":
+    def free(self, name: str) -> Space:
         """The same arrays with no constraint: the space of tangents, or of other coordinates."""
         return replace(self, name=name, blocks=tuple(Block(b.name, b.shape) for b in self.blocks),
                        domain=_unconstrained)  # fmt: skip

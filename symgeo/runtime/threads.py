@@ -7,12 +7,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
-_count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+_count = os.process_cpu_count() or 1
 _pool: ThreadPoolExecutor
 _local = threading.local()
 _alone: set[int] = set()  # The threads that another scheduler runs tasks on
@@ -60,7 +56,7 @@ def check_interrupt() -> None:
         raise CancelledError
 
 
-def parallel(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+def parallel[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """`[work(task) for task in tasks]`, on all threads. Ctrl-C is heard between tasks."""
     if len(tasks) < 2 or get_num_threads() == 1:
         return [work(task) for task in tasks]

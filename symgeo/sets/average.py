@@ -8,6 +8,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ class Average:
         self._compiled = functools.cache(functools.partial(_Kernels, self))
         self._pass = functools.lru_cache(maxsize=64)(self._prepare)
 
-    def _prepare(self, sizes: tuple[tuple[Dim, int], ...]) -> "_Pass":
+    def _prepare(self, sizes: tuple[tuple[Dim, int], ...]) -> _Pass:
         wide = any(size >= _PRODUCTS_FROM for _, size in sizes)
         vectors = all(len(x.shape) < 2 for x in self.x)
         return _Pass(self._compiled(wide and vectors), dict(sizes))
@@ -220,7 +221,7 @@ class _Pass:
 
 def _slices(groups: Sequence[Group], sizes: Mapping[Dim, int]) -> list[slice]:
     cuts = [0, *itertools.accumulate(entries(group, sizes) for group in groups)]
-    return [*map(slice, cuts, cuts[1:])]
+    return [*starmap(slice, pairwise(cuts))]
 
 
 def _added(block: Callable[[int], Floats], starts: range) -> Floats:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 from collections.abc import Callable
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,7 @@ class _Whitened:
         cuts = np.unique(np.linspace(0, count, blocks + 1).astype(int))
         self._blocks = [
             (st.symmetric(rows_last(matrices[rows])).copy(), weights[rows])
-            for rows in map(slice, cuts, cuts[1:])
+            for rows in starmap(slice, pairwise(cuts))
         ]
 
     def _part(self, inverse: Floats, stack: Floats, weights: Floats) -> tuple[float, Floats]:
@@ -117,7 +118,7 @@ def cone_mean(matrices: Floats, weights: Floats) -> Floats | None:
             factor, _ = minimise(
                 problem, problem.evaluate, np.linalg.cholesky(start), "mean", _STEP
             )
-        except (ConvergenceError, np.linalg.LinAlgError):
+        except ConvergenceError, np.linalg.LinAlgError:
             return None
     factor = units[:, None] * factor
     return factor @ factor.T

@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Rows:
         self.width = self._cuts[-1]
         self._bounds = np.array(range(self.width + 1) if space.packed else self._cuts, np.int64)
         self._starts, self._lengths = self._bounds[:-1], np.diff(self._bounds)
-        self.places = [*map(slice, self._bounds, self._bounds[1:])]  # Of each block
+        self.places = [*starmap(slice, pairwise(self._bounds))]  # Of each block
         self._matrices = any(len(axes) == 2 for axes in trailing)
         self._periods = self.entrywise([block.period or 0.0 for block in space.blocks])
         self._periodic, self._vector = self._periods.any(), [*map(len, trailing)] == [1]

@@ -80,7 +80,7 @@ def _solve(
         # A full step can raise the largest value a little on its way (the Maratos effect).
         limit = max(recent[-_RECENT:]) * (1 + NOISE)
         gain = values.max() - weights @ values + weights @ gram @ weights / curvature
-        found = _search(goal, frame, x, c, step, limit, gain)
+        found = _search(goal, frame, x, c, step, limit, float(gain))
         if found is None:
             break
         taken, new, reached, ahead = found

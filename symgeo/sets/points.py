@@ -36,10 +36,10 @@ class PointSet:
         """Some of the points, in the form that users give and pointwise methods take."""
         return self.space.point([array[index] for array in self.arrays])
 
-    def subset(self, index: Any) -> "PointSet":
+    def subset(self, index: Any) -> PointSet:
         return replace(self, arrays=[np.ascontiguousarray(array[index]) for array in self.arrays])
 
-    def complete(self, purpose: str) -> "PointSet":
+    def complete(self, purpose: str) -> PointSet:
         """The set, if a reduction over it has a meaning."""
         if not len(self.arrays[0]):
             raise DomainError(f"{self.name} is empty: {purpose} needs at least one point")
@@ -50,7 +50,7 @@ class PointSet:
             )
         return self
 
-    def patched(self) -> "PointSet":
+    def patched(self) -> PointSet:
         """The set with a sound point, if it has one, in the place of each missing one."""
         if len(self.missing) in (0, len(self)):
             return self

@@ -54,7 +54,7 @@ class Equations:
         self.angles = [(i, period) for a, b, period in places if period for i in range(a, b)]
 
     @functools.cached_property
-    def precise(self) -> "Equations":
+    def precise(self) -> Equations:
         return self if self.twofold else Equations(self.f, self.layout.sizes, twofold=True)
 
     def _field(self, inputs: Sequence[Node], outputs: Sequence[Node]) -> Field:
@@ -136,7 +136,7 @@ class Equations:
         squares = [self.chart.square(x, _times(_SCALE, y)) for y in (v, miss)]
         outputs = [
             *self._acceleration,
-            *map(_unitless, miss, x),
+            *map(_unitless, miss, x, strict=True),
             self._if_inside(squares[0]),
             squares[1],
         ]

@@ -22,7 +22,7 @@ class Paths(NamedTuple):
     knots: Floats
     length: Floats
 
-    def only(self, chosen: NDArray[np.bool_]) -> "Paths":
+    def only(self, chosen: NDArray[np.bool_]) -> Paths:
         return self if chosen.all() else Paths(*(x[chosen] for x in self))  # type: ignore[arg-type]
 
 

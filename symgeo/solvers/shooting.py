@@ -38,7 +38,7 @@ class Pairs(NamedTuple):
     end: Floats
     alpha: Floats
 
-    def take(self, rows: np.ndarray | slice) -> "Pairs":
+    def take(self, rows: np.ndarray | slice) -> Pairs:
         return Pairs(*(x[rows] for x in self))
 
 

@@ -6,11 +6,9 @@ import threading
 import time
 from collections.abc import Callable
 from types import FrameType
-from typing import TypeVar
 
 import mpmath
 
-T = TypeVar("T")
 _BOOKKEEPING = {"weakref", "_weakrefset", "contextlib", "threading"}
 _UNINTERRUPTIBLE = {"importlib", "numba", "llvmlite"}
 
@@ -28,7 +26,7 @@ def _may_interrupt(frame: FrameType | None) -> bool:
     return _BOOKKEEPING.isdisjoint(packages[:1]) and _UNINTERRUPTIBLE.isdisjoint(packages)
 
 
-def within(seconds: float, work: Callable[[], T]) -> T | None:
+def within[T](seconds: float, work: Callable[[], T]) -> T | None:
     """The result of `work`, or None if it takes too long.
 
     It is interrupted as Ctrl-C would, but with no signal, so this works in any thread. The clock is

@@ -35,7 +35,7 @@ class Declaration:
 
     density: Any = None  # Of the kind "density"
     components: tuple[Any, ...] = ()  # The densities of a mixture whose negentropy is an integral
-    parts: tuple["Declaration", ...] = ()  # The factors of a product
+    parts: tuple[Declaration, ...] = ()  # The factors of a product
     images: tuple[Any, ...] = ()  # All the parts' parameters, as formulas in `parameters`
 
     @property
@@ -45,7 +45,7 @@ class Declaration:
             names = {self.kind: "cumulant" if self.side == "natural" else "negentropy"}
         return f'the {names.get(self.kind, "metric")} of "{self.name}"'
 
-    def mapped(self, change: Callable[[Any], Any]) -> "Declaration":
+    def mapped(self, change: Callable[[Any], Any]) -> Declaration:
         """Apply `change` to every formula."""
 
         def apply(value: Any) -> Any:
@@ -76,7 +76,7 @@ class Declaration:
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Declaration":
+    def from_data(cls, data: dict[str, Any]) -> Declaration:
         return cls(
             **{
                 "potential": None,

@@ -176,7 +176,13 @@ class Domain:
             scale = 1.0 if attempt < 40 else 2.0 ** source.randint(-12, 10)
             draw = {y: centre[y] * (attempt % 2) + self._draw(y, source, scale) for y in chart}
             values = self.evaluate(formulas, draw, 64)
-            sample = dict(zip(self.variables, map(self._tidy, self.variables, values), strict=True))
+            sample = dict(
+                zip(
+                    self.variables,
+                    map(self._tidy, self.variables, values, strict=True),
+                    strict=True,
+                )
+            )
             for x in self.variables:
                 if len(x.shape) == 2:
                     unit = np.eye(len(sample[x]))  # Definite, of either sign, large or small

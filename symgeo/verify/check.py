@@ -169,7 +169,7 @@ class _Search:
     obstacle: str = "it takes too long"
 
     @classmethod
-    def of(cls, pairs: Sequence[Difference], relations: Sequence[Any]) -> "_Search":
+    def of(cls, pairs: Sequence[Difference], relations: Sequence[Any]) -> _Search:
         concrete = [Difference(at, _concrete(a), _concrete(b)) for at, a, b in pairs]
         formulas = [side for pair in concrete for side in pair[1:]]
         return cls(concrete, Region(formulas, [*map(_concrete, relations)]))

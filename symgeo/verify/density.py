@@ -43,7 +43,7 @@ class Density(Oracle):
         own, self.variable, self.formula = declaration, declaration.variable, declaration.density
         if own.components:
             weights = (*own.coordinates, 1 - sum(own.coordinates))
-            self.formula = sp.Add(*map(sp.Mul, weights, own.components))
+            self.formula = sp.Add(*map(sp.Mul, weights, own.components, strict=True))
         self._potential = Potential(own)
         self._relations = own.support if isinstance(own.support, tuple) else ()
         self._equations = [x for x in self._relations if isinstance(x, sp.Eq)]

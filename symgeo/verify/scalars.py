@@ -211,7 +211,7 @@ class Scalars:
 
     def _Indexed(self, expr: Any) -> Any:
         array, index = self(expr.args[0]), tuple(map(self.whole, expr.args[1:]))
-        if len(index) != array.ndim or not all(map(operator.lt, index, array.shape)):
+        if len(index) != array.ndim or not all(map(operator.lt, index, array.shape, strict=True)):
             raise Undefined(f"{expr} is outside its array")
         if min(index) < -min(array.shape):
             raise Undefined(f"{expr} is outside its array")
