@@ -1,6 +1,8 @@
 """`sg.check` on identities and near misses whose truth is known."""
 
+import importlib
 import threading
+import time
 
 import mpmath
 import pytest
@@ -195,3 +197,20 @@ def test_leaves_the_precision_of_mpmath_alone():
 def test_bad_input(arguments, error, words):
     with pytest.raises(error, match=words):
         sg.check(*arguments, seconds=1)
+
+
+def test_a_slow_formula_gets_the_time_for_one_point(monkeypatch):
+    module = importlib.import_module("symgeo.verify.check")
+    difference, x = module.difference, sp.Symbol("x", real=True)
+
+    def slow(*args):
+        end = time.process_time() + 0.75
+        while time.process_time() < end:
+            pass
+        return difference(*args)
+
+    monkeypatch.setattr(module, "difference", slow)
+    monkeypatch.setattr(module, "proves", lambda *args: False)
+    assert sg.check(sp.sin(x), sp.cos(x), seconds=3).verdict == "refuted"
+    with pytest.raises(sg.Unsupported, match="raise `seconds`"):
+        sg.check(sp.sin(x), sp.cos(x), seconds=0.5)

@@ -166,7 +166,8 @@ class _Search:
     region: Region
     agreed: list[Point] = field(default_factory=list)
     inside: list[Point] = field(default_factory=list)
-    obstacle: str = "it takes too long"
+    obstacle: str = ""
+    late: bool = False  # Whether the time for some point ran out
 
     @classmethod
     def of(cls, pairs: Sequence[Difference], relations: Sequence[Any]) -> _Search:
@@ -174,16 +175,17 @@ class _Search:
         formulas = [side for pair in concrete for side in pair[1:]]
         return cls(concrete, Region(formulas, [*map(_concrete, relations)]))
 
-    def sweep(self, scattered: int, near: int, seconds: float) -> Check | None:
+    def sweep(self, scattered: int, near: int, seconds: float, end: float = 0) -> Check | None:
+        """Until some point agrees, each may take most of the time up to the clock's `end`."""
         region = self.region
         points = itertools.islice(region.scattered(), scattered if region.variables else 1)
-        found = self._run(points, seconds / 2)
+        found = self._run(points, seconds / 2, end)
         if found is not None:
             return found
         sharp = region.near_breakpoints(self.agreed[:12] or self.inside[:12])
-        return self._run(itertools.islice(sharp, near), seconds / 2)
+        return self._run(itertools.islice(sharp, near), seconds / 2, end)
 
-    def _run(self, points: Iterator[Point | None], seconds: float) -> Check | None:
+    def _run(self, points: Iterator[Point | None], seconds: float, end: float) -> Check | None:
         deadline = process_time() + seconds
         while (left := deadline - process_time()) > 0:
             batch = within(left + seconds / 4, lambda: [*itertools.islice(points, 1)])
@@ -191,9 +193,11 @@ class _Search:
                 break
             if batch[0] is not None:
                 self.inside.append(batch[0])
-                found = within(seconds / 1.5, lambda: self._test(batch[0]))  # noqa: B023
-                if found is not None:
-                    return found
+                share = max(seconds, 0 if self.agreed else end - process_time()) / 1.5
+                found = within(share, lambda: [self._test(batch[0])])  # noqa: B023
+                self.late |= found is None
+                if found and found[0] is not None:
+                    return found[0]
         return None
 
     def _test(self, point: Any) -> Check | None:
@@ -226,7 +230,7 @@ def check(claimed: Any, derived: Any, domain: Any = (), *, seconds: float = 10) 
     """
     if not 0 < seconds < np.inf:
         raise ValueError(f"seconds must be a positive number, got {seconds!r}")
-    relations = _relations(domain)
+    end, relations = process_time() + seconds, _relations(domain)
     pairs = [pair for pair in _paired(claimed, derived) if pair.claimed != pair.derived]
     if sp.false in relations:
         raise DomainError("the domain is empty: it contradicts itself or the symbols' assumptions")
@@ -244,13 +248,16 @@ def check(claimed: Any, derived: Any, domain: Any = (), *, seconds: float = 10) 
         if proved:
             return Check("proved", len(search.agreed))
     if found is None:
-        found = search.sweep(*_FULL_SEARCH, 0.4 * seconds)
+        found = search.sweep(*_FULL_SEARCH, 0.4 * seconds, end)
     if found is not None:
         return replace(found, counterexample=(found.counterexample or {}) | _functions(given))
     if not search.inside and relations:
         raise DomainError(f"no point was found in the domain {relations}")
     if not search.agreed:
+        causes = [search.obstacle] if search.obstacle else []
+        if search.late or not causes:
+            causes.append("it takes too long, so raise `seconds`")
         raise Unsupported(
-            f"the formulas were neither proved equal nor evaluated: {search.obstacle}"
+            f"the formulas were neither proved equal nor evaluated: {'; '.join(causes)}"
         )
     return Check("agrees", len(search.agreed))
