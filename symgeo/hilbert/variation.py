@@ -12,13 +12,23 @@ from numba import types
 from symgeo.geometry.tiles import opened
 from symgeo.native import cache
 from symgeo.native.control import Cell, loop, when
-from symgeo.native.lanes import DOUBLES, WIDTH, Int, Lanes, maximum, minimum, splat, where
+from symgeo.native.lanes import (
+    DOUBLES,
+    WIDTH,
+    Int,
+    Lanes,
+    accumulators,
+    maximum,
+    minimum,
+    splat,
+    where,
+)
 from symgeo.native.memory import Along, Buffer, lane_numbers, load
 from symgeo.runtime.tiers import Floats
 from symgeo.sets.matrix import Tiles
 
-# 16 running extremes and 6 operands fit the registers of AVX-512; each load serves 4 operations.
-_ROWS, _VECTORS = 4, 2
+# A block keeps two running extremes for each of its rows and vectors, all in registers.
+_ROWS, _VECTORS = (4, 2) if accumulators() >= 16 else (3, 1)
 _PANEL = _VECTORS * WIDTH
 # Four logs of size L, each wrong by an ulp, and their two differences, err by less than 2⁻³⁴ of a
 # result above this times L.
@@ -77,7 +87,8 @@ def _compiled() -> Callable[..., int]:
         return doubts.value.value
 
     signature = types.int64(*kinds, types.int64, types.int64, types.float64)
-    return cache.traced_function(cache.source_key(tiles), write, signature)
+    key = cache.digest(cache.source_key(tiles), repr((_ROWS, _VECTORS)))
+    return cache.traced_function(key, write, signature)
 
 
 def _block(
